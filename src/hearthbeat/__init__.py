@@ -1,0 +1,34 @@
+"""Learn the routine of a person living alone from ambient sensors, and say what was unusual."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hearthbeat.errors import InputError
+
+if TYPE_CHECKING:
+    from hearthbeat.analysis import Analysis, analyze
+    from hearthbeat.monitor import Monitor
+    from hearthbeat.simulation.twin import change_home, simulate
+    from hearthbeat.sources.reading import read
+
+__all__ = ["Analysis", "InputError", "Monitor", "analyze", "change_home", "read", "simulate"]
+
+# Imported on first use, so that the command starts without loading Polars.
+_MODULES = {
+    "Analysis": "analysis",
+    "analyze": "analysis",
+    "change_home": "simulation.twin",
+    "Monitor": "monitor",
+    "read": "sources.reading",
+    "simulate": "simulation.twin",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hearthbeat' has no attribute {name!r}")
+    return getattr(import_module(f"hearthbeat.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

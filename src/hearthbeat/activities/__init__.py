@@ -1,0 +1,1 @@
+"""A timeline in; what the person was doing out."""

@@ -1,0 +1,150 @@
+"""The main job: files or a table in, every home's verdicts out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from hearthbeat.errors import InputError
+from hearthbeat.monitor import JudgedDay, Monitor
+from hearthbeat.options import DateOrder, EpisodeSource, Method, Sensitivity, chosen
+from hearthbeat.progress import Progress
+from hearthbeat.sources.events import Recording
+from hearthbeat.sources.home import Home
+from hearthbeat.sources.reading import PathLike, Reading, read
+from hearthbeat.tables import TABLE_NAMES, Tables, tabulate, write_csv
+from hearthbeat.wording import say
+
+EVENTS_AT_A_TIME = 200_000
+
+
+@dataclass(frozen=True)
+class HomeAnalysis:
+    home: Home
+    judged: tuple[JudgedDay, ...]
+    tables: Tables
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """The tables are Polars frames. Where homes differ in zone, their times are in UTC."""
+
+    homes: tuple[HomeAnalysis, ...]
+    set_aside: pl.DataFrame
+    notes: tuple[str, ...]
+    simulated: bool = False  # the report then says so
+
+    def _parts(self, name: str) -> list[pl.DataFrame]:
+        return [getattr(home.tables, name) for home in self.homes]
+
+    def _joined(self, name: str) -> pl.DataFrame:
+        parts = self._parts(name)
+        if len({home.home.timezone for home in self.homes}) > 1:
+            in_utc = pl.selectors.datetime().dt.convert_time_zone("UTC")
+            parts = [part.with_columns(in_utc) for part in parts]
+        return pl.concat(parts)
+
+    @property
+    def days(self) -> pl.DataFrame:
+        return self._joined("days")
+
+    @property
+    def alerts(self) -> pl.DataFrame:
+        return self._joined("alerts")
+
+    @property
+    def episodes(self) -> pl.DataFrame:
+        return self._joined("episodes")
+
+    @property
+    def markers(self) -> pl.DataFrame:
+        return self._joined("markers")
+
+    @property
+    def hours(self) -> pl.DataFrame:
+        return self._joined("hours")
+
+    @property
+    def sensors(self) -> pl.DataFrame:
+        return self._joined("sensors")
+
+    def write(self, folder: PathLike, *, report: bool = True, progress: bool = True) -> None:
+        """Write each table as a CSV, and `report.html`."""
+        folder = Path(folder)
+        # These files show when a frail person is alone or out.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in TABLE_NAMES:
+            write_csv(self._parts(name), folder / f"{name}.csv")
+        write_csv([self.set_aside], folder / "set_aside.csv")
+        if report:
+            from hearthbeat.views.report import write_report
+
+            write_report(self, folder, progress)
+
+    def __repr__(self) -> str:
+        counts = self.days["status"].value_counts().sort("status").iter_rows()
+        statuses = ", ".join(f"{count} {status}" for status, count in counts)
+        return f"<Analysis of {len(self.homes)} home(s), days: {statuses}>"
+
+    def _repr_html_(self) -> str:
+        from hearthbeat.views.report import notebook_view
+
+        return notebook_view(self)
+
+
+def _analyze_home(recording: Recording, monitor: Monitor, progress: Progress) -> HomeAnalysis:
+    judged = []
+    for events in recording.events.iter_slices(EVENTS_AT_A_TIME):
+        judged += monitor.feed(events)
+        progress.advance(len(events))
+    judged += monitor.preview()
+    home = monitor.doors.settle(recording.home)
+    return HomeAnalysis(home, tuple(judged), tabulate(recording, home, judged), recording.notes)
+
+
+def analyze_reading(
+    reading: Reading,
+    *,
+    method: Method = Method.DEFAULT,
+    sensitivity: Sensitivity = Sensitivity.NORMAL,
+    episodes: EpisodeSource = EpisodeSource.RULES,
+    progress: bool = True,
+) -> Analysis:
+    reading = reading.watchable()
+    for recording in reading.recordings:
+        if episodes is EpisodeSource.ANNOTATIONS and not recording.events["label"].count():
+            raise InputError(f"{recording.source} has no activity labels to use as episodes.")
+    total = sum(len(recording.events) for recording in reading.recordings)
+    with Progress(say("progress.analysing"), total, shown=progress) as bar:
+        monitor = partial(Monitor, method=method, sensitivity=sensitivity, episodes=episodes)
+        homes = tuple(_analyze_home(r, monitor(r.home), bar) for r in reading.recordings)
+    return Analysis(homes, reading.set_aside, reading.notes)
+
+
+def analyze(
+    source: PathLike | Sequence[PathLike] | Any,
+    *,
+    timezone: str | None = None,
+    home: PathLike | None = None,
+    method: Method | str = "default",
+    sensitivity: Sensitivity | str = "normal",
+    episodes: EpisodeSource | str = "rules",
+    date_order: DateOrder | str | None = None,
+    encoding: str = "utf-8",
+    progress: bool = True,
+) -> Analysis:
+    """Judge every day of every home in a path, several paths, or a pandas or Polars table.
+
+    The options are those of `hearthbeat analyze`. Input that cannot be used raises `InputError`.
+    """
+    return analyze_reading(
+        read(source, timezone=timezone, home=home, date_order=date_order, encoding=encoding),
+        method=chosen(Method, method),
+        sensitivity=chosen(Sensitivity, sensitivity),
+        episodes=chosen(EpisodeSource, episodes),
+        progress=progress,
+    )

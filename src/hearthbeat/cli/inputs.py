@@ -1,0 +1,58 @@
+"""The options with which every command reads its files."""
+
+import sys
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hearthbeat.errors import InputError, TimezoneNeededError
+from hearthbeat.options import DateOrder
+
+if TYPE_CHECKING:
+    from hearthbeat.sources.reading import Reading
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...", help="CSV, Home Assistant history, TIHM or CASAS; may be .gz."
+    ),
+]
+Timezone = Annotated[
+    str | None, typer.Option(metavar="ZONE", help="The home's time zone, such as Europe/London.")
+]
+HomeFile = Annotated[
+    Path | None, typer.Option(metavar="home.toml", help="Corrections to rooms and sensor kinds.")
+]
+Order = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2026.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The files' text encoding.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+
+
+def read_files(
+    files: list[Path],
+    timezone: str | None,
+    home: Path | None,
+    date_order: DateOrder | None = None,
+    encoding: str = "utf-8",
+) -> "Reading":
+    """Asks for the time zone if it is needed and somebody is there to answer."""
+    from hearthbeat.sources.reading import read
+
+    read_in = partial(read, files, home=home, date_order=date_order, encoding=encoding)
+    try:
+        return read_in(timezone=timezone)
+    except TimezoneNeededError:
+        if not sys.stdin.isatty():
+            raise
+    question = "The times are not on the home's clock. Its time zone (such as Europe/London)"
+    return read_in(timezone=typer.prompt(question, err=True))
+
+
+def keep_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    written = {path.resolve() for path in outputs}
+    for path in inputs:
+        if path.resolve() in written:
+            raise InputError(f"{path} would be overwritten; choose another place with --out.")

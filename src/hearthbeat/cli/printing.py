@@ -1,0 +1,60 @@
+"""What the commands show in a terminal."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from hearthbeat import wording
+from hearthbeat.wording import say
+
+if TYPE_CHECKING:
+    from hearthbeat.analysis import Analysis
+    from hearthbeat.sources.home import Home
+
+LATEST_UNUSUAL_DAYS = 5
+
+
+def show(text: str = "") -> None:
+    """Names come from files, and must not be able to steer the terminal."""
+    typer.echo("".join(c if c.isprintable() else "?" for c in text))
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        show(f"Note: {note}")
+
+
+def show_sensors(homes: Sequence["Home"]) -> None:
+    """Sensors that several homes have alike are shown once."""
+    sensors = Counter(sensor for home in homes for sensor in home.sensors)
+    rows = [
+        (s.name, say(f"kind.{s.kind}"), say(f"room.{s.room or 'unplaced'}"), count)
+        for s, count in sorted(sensors.items(), key=lambda item: item[0].name)
+    ]
+    name_width, kind_width = max(len(row[0]) for row in rows), max(len(row[1]) for row in rows)
+    show("Sensors:")
+    for name, kind, room, count in rows:
+        in_homes = f" ({count} of {len(homes)} homes)" if len(homes) > 1 else ""
+        show(f"  {name:{name_width}}  {kind:{kind_width}}  {room}{in_homes}")
+
+
+def show_analysis(analysis: "Analysis", out: Path, report: bool) -> None:
+    show_sensors([home.home for home in analysis.homes])
+    show_notes([*analysis.notes, *(note for home in analysis.homes for note in home.notes)])
+    days = analysis.days
+    counts = days["status"].value_counts().sort("count", "status", descending=True).iter_rows()
+    homes = f" of {len(analysis.homes)} homes" if len(analysis.homes) > 1 else ""
+    show()
+    show(f"Days{homes}: {', '.join(f'{count} {status}' for status, count in counts)}.")
+    unusual = days.filter(status="unusual").sort("date", "home").tail(LATEST_UNUSUAL_DAYS)
+    if len(unusual):
+        show("Latest unusual days:")
+    for home, date, reasons in unusual.select("home", "date", "reasons").iter_rows():
+        show(f"  {f'{home}, ' if homes else ''}{wording.day_name(date, 'full')}: {reasons}")
+    show()
+    show(f"Tables: {out.resolve()}")
+    if report:
+        show(f"Report: {out.resolve() / 'report.html'}")

@@ -1,0 +1,1 @@
+"""A day in; evidence of how it differs from this person's others out. Nothing here decides."""

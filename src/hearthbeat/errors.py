@@ -1,0 +1,9 @@
+"""The errors that a user can mend."""
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message is one sentence that says why."""
+
+
+class TimezoneNeededError(InputError):
+    """The stamps are absolute, and nothing says what the home's clock showed."""

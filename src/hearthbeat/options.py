@@ -1,0 +1,39 @@
+"""The choices that users make. Light to import, so that `--help` is quick."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from hearthbeat.errors import InputError
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Sensitivity(StrEnum):
+    NORMAL = "normal"
+    HIGH = "high"
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+
+
+class EpisodeSource(StrEnum):
+    RULES = "rules"
+    ANNOTATIONS = "annotations"
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+
+
+class Kit(StrEnum):
+    FULL = "full"
+    BASIC = "basic"
+
+
+def chosen(choices: type[Choice], name: str) -> Choice:
+    try:
+        return choices(name.lower())
+    except ValueError:
+        raise InputError(f"{name!r} is not one of: {', '.join(choices)}.") from None

@@ -1,0 +1,91 @@
+"""One day as the detectors see it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from hearthbeat.activities.episodes import Activity, Doings
+from hearthbeat.routine.markers import measure
+from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges, runs
+from hearthbeat.timeline.frame import DAY, HOUR, Frame
+from hearthbeat.timeline.minutes import Timeline
+from hearthbeat.timeline.thresholds import Thresholds
+
+MIN_TRIP_MINUTES = 16 * HOUR
+MIN_KNOWN_SHARE = 0.75
+SLOT_MINUTES = 10
+
+Spans = tuple[tuple[int, int], ...]  # clock minutes, from and to
+
+
+@dataclass(frozen=True)
+class Day:
+    """Arrays are room × clock hour, with a last row for the whole home.
+
+    The hour that autumn repeats holds 120 minutes and the one that spring skips holds none.
+    """
+
+    date: date
+    counts: Floats  # activations
+    active_minutes: Floats  # minutes with any, which compares between quick and slow sensors
+    seen_minutes: Floats
+    away_minutes: Floats  # by clock hour alone
+    movement: Floats  # the whole home's active minutes in each ten minutes of the clock
+    markers: dict[str, float]
+    length_minutes: int
+    trips: Spans  # away for the night or longer
+    unseen: Spans  # trips excepted
+
+    @property
+    def hourly_counts(self) -> Floats:
+        """`counts`, with NaN for the hours of which less than half was seen and nothing moved."""
+        return np.where((self.seen_minutes >= HOUR / 2) | (self.counts > 0), self.counts, np.nan)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether enough of it was seen, at home, to call it usual or to learn from it."""
+        return bool(self.seen_minutes[-1].sum() >= MIN_KNOWN_SHARE * self.length_minutes)
+
+
+def _by_hour(frame: Frame, values: Ints | Flags) -> Floats:
+    hours = (frame.clock[frame.today] // HOUR).clip(0, 23)
+    starts = run_edges(hours)[:-1]
+    sums = np.zeros((*values.shape[:-1], 24))
+    sums[..., hours[starts]] = np.add.reduceat(values[..., frame.today], starts, -1, np.int32)
+    return sums
+
+
+def _trips(frame: Frame, doings: Doings) -> Flags:
+    trips = np.zeros(len(frame), bool)
+    for start, end in runs(doings.during(Activity.AWAY)):
+        if end - start >= MIN_TRIP_MINUTES or start == 0 or end == len(frame):
+            trips[start:end] = True
+    return trips
+
+
+def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day:
+    frame, today = timeline.frame, timeline.frame.today
+    trips = _trips(frame, doings)
+    known = timeline.seen & ~trips
+    seen = np.vstack([timeline.reporting & known, known])
+    counts = np.vstack([timeline.counts, timeline.moves]) * seen
+    clock = frame.clock[today]
+
+    def spans(flags: Flags) -> Spans:
+        return tuple((int(clock[a]), int(clock[b - 1]) + 1) for a, b in runs(flags[today]))
+
+    return Day(
+        date=frame.day,
+        counts=_by_hour(frame, counts),
+        active_minutes=_by_hour(frame, counts > 0),
+        seen_minutes=_by_hour(frame, seen),
+        away_minutes=_by_hour(frame, doings.during(Activity.AWAY) & known),
+        movement=np.bincount(
+            clock.clip(0, DAY - 1) // SLOT_MINUTES, timeline.moves[today] > 0, DAY // SLOT_MINUTES
+        ).astype(float),
+        markers=measure(timeline, doings, known, thresholds),
+        length_minutes=len(clock),
+        trips=spans(trips),
+        unseen=spans(~(known | trips)),
+    )

@@ -1,0 +1,1 @@
+"""Files and tables in; each home's description and events out."""

@@ -1,0 +1,69 @@
+"""What a home is fitted with."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    MOTION = "motion"
+    PRESENCE = "presence"
+    ENTRANCE = "entrance"
+    DOOR = "door"  # an entrance or not: what follows its use decides
+    CONTACT = "contact"
+    LIGHT = "light"
+    RESPIRATION = "respiration"
+    HEART_RATE = "heart-rate"
+    BATTERY = "battery"
+    SWITCH = "switch"
+    IGNORED = "ignored"
+
+
+MOVEMENT_KINDS = frozenset({Kind.MOTION, Kind.PRESENCE})
+CONTACT_KINDS = frozenset({Kind.ENTRANCE, Kind.DOOR, Kind.CONTACT})
+ACTIVITY_KINDS = MOVEMENT_KINDS | CONTACT_KINDS
+VITAL_KINDS = (Kind.RESPIRATION, Kind.HEART_RATE)
+MEASURING_KINDS = frozenset({Kind.LIGHT, *VITAL_KINDS})
+
+
+class Room(StrEnum):
+    BEDROOM = "bedroom"
+    BATHROOM = "bathroom"
+    KITCHEN = "kitchen"
+    DINING = "dining"
+    LIVING = "living"
+    HALL = "hall"
+    ENTRANCE = "entrance"
+    OTHER = "other"
+
+    @property
+    def row(self) -> int:
+        """Where this room stands in every room × time array."""
+        return ROOMS.index(self)
+
+
+ROOMS = tuple(Room)
+
+
+@dataclass(frozen=True)
+class Sensor:
+    name: str
+    kind: Kind
+    room: Room | None = None
+
+    @property
+    def zone(self) -> Room:
+        """The room that its readings count for, even where nobody has placed it."""
+        if self.kind is Kind.ENTRANCE:
+            return Room.ENTRANCE
+        # Vitals radars only work at a bedside.
+        return self.room or (Room.BEDROOM if self.kind in VITAL_KINDS else Room.OTHER)
+
+
+@dataclass(frozen=True)
+class Home:
+    name: str
+    timezone: str
+    sensors: tuple[Sensor, ...]
+
+    def names(self, kinds: frozenset[Kind]) -> list[str]:
+        return [sensor.name for sensor in self.sensors if sensor.kind in kinds]

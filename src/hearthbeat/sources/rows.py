@@ -1,0 +1,71 @@
+"""The one shape that every layout is read into, and the account of rows that were not used."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import polars as pl
+
+from hearthbeat.wording import say
+
+TEXT_COLUMNS = ("home", "stamp", "sensor", "value", "label", "hint")
+LINES_NAMED = 5
+
+
+class Reports(StrEnum):
+    """What a source's `on` rows are known to be."""
+
+    STATES = "states"  # may repeat; the first is the state that the export began with
+    CHANGES = "changes"  # each is a firing
+    EITHER = "either"  # decided for each sensor by whether it ever reports `off`
+
+
+@dataclass(frozen=True)
+class RawRows:
+    """`rows` has `line` and the `TEXT_COLUMNS`, stripped, and null where a cell is empty."""
+
+    source: str
+    rows: pl.DataFrame
+    reports: Reports = Reports.EITHER
+    timezone: str | None = None
+
+
+def tidy(rows: pl.DataFrame) -> pl.DataFrame:
+    """Bring a layout's columns into the shape of `RawRows.rows`, without its empty lines."""
+    cells = [
+        pl.col(name).str.strip_chars().replace("", None)
+        if name in rows.columns
+        else pl.lit(None, pl.String).alias(name)
+        for name in TEXT_COLUMNS
+    ]
+    filled = pl.any_horizontal(pl.col(TEXT_COLUMNS).is_not_null())
+    return rows.select(pl.col("line").cast(pl.UInt32), *cells).filter(filled)
+
+
+@dataclass
+class SetAside:
+    """Collects the rows that reading leaves out, each with its file, line and reason."""
+
+    parts: list[pl.DataFrame] = field(default_factory=list)
+
+    def drop(self, rows: pl.DataFrame, bad: pl.Expr, reason: str) -> pl.DataFrame:
+        """Record the `bad` rows under the catalogue's `aside.<reason>` and return the others."""
+        mask = rows.select(bad.fill_null(False)).to_series()
+        if not mask.any():
+            return rows
+        self.parts.append(rows.filter(mask).select("file", "line", reason=pl.lit(reason)))
+        return rows.filter(~mask)
+
+    def table(self) -> pl.DataFrame:
+        empty = pl.DataFrame(schema={"file": pl.String, "line": pl.UInt32, "reason": pl.String})
+        parts = (part.cast({"file": pl.String}) for part in self.parts)
+        return pl.concat([empty, *parts]).sort("file", "line")
+
+
+def describe_set_aside(table: pl.DataFrame) -> list[str]:
+    notes = []
+    for (file, reason), rows in table.group_by("file", "reason", maintain_order=True):
+        lines = ", ".join(map(str, rows["line"].head(LINES_NAMED)))
+        more = ", …" if len(rows) > LINES_NAMED else ""
+        why = say(f"aside.{reason}")
+        notes.append(say("note.set_aside", count=len(rows), file=file, lines=lines + more, why=why))
+    return notes

@@ -1,0 +1,103 @@
+"""`home.toml`: the user's corrections to what is worked out from the files."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from zoneinfo import available_timezones
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+
+from hearthbeat.errors import InputError
+from hearthbeat.sources.home import Home, Kind, Room, Sensor
+from hearthbeat.sources.text import read_text
+
+
+def known_timezone(name: str) -> str:
+    """The zone's IANA name, whatever letter case it was typed in."""
+    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
+    if zone := zones.get(name.strip().lower()):
+        return zone
+    raise InputError(f"{name!r} is not a time zone; use a name such as Europe/London.")
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class SensorSettings(_Strict):
+    kind: Kind | None = None
+    room: Room | None = None
+
+    @field_validator("kind", "room", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+
+class HomeSettings(_Strict):
+    timezone: str | None = None
+    sensors: dict[str, SensorSettings] = {}
+
+    @field_validator("timezone")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        return known_timezone(name)
+
+    def correct(self, sensor: Sensor) -> Sensor:
+        for name, given in self.sensors.items():
+            if name.lower() == sensor.name.lower():
+                sensor = replace(sensor, **given.model_dump(exclude_none=True))
+        return sensor
+
+
+class Settings(HomeSettings):
+    """The top level holds for every home; `homes.NAME` overrides it for one."""
+
+    name: str = "home"
+    homes: dict[str, HomeSettings] = {}
+
+    def of(self, home: str) -> HomeSettings:
+        own = self.homes.get(home, HomeSettings())
+        return own.model_copy(
+            update={
+                "timezone": own.timezone or self.timezone,
+                "sensors": self.sensors | own.sensors,
+            }
+        )
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        why = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if problem["type"] == "extra_forbidden":
+            why = "there is no such setting"
+        raise InputError(f"{path}, at {where}: {why}.") from None
+
+
+def draft_settings(homes: Sequence[Home]) -> str:
+    """A `home.toml` that states what was worked out, ready to correct."""
+
+    def section(home: Home) -> dict[str, object]:
+        sensors = {
+            s.name: {"kind": s.kind, **({"room": s.room} if s.room else {})} for s in home.sensors
+        }
+        # UTC is what local stamps fall back to; writing it down would make that look confirmed.
+        zone = {} if home.timezone == "UTC" else {"timezone": home.timezone}
+        return {**zone, "sensors": sensors}
+
+    sections = {home.name: section(home) for home in homes}
+    content = section(homes[0]) if len(homes) == 1 else {"homes": sections}
+    guide = (
+        "# Correct what is wrong, then pass this file to `hearthbeat analyze --home`.\n"
+        '# timezone: a name such as "Europe/London"\n'
+        f"# kind: {', '.join(Kind)}\n# room: {', '.join(Room)}\n\n"
+    )
+    return guide + tomli_w.dumps(content)

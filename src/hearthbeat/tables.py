@@ -1,0 +1,128 @@
+"""A home's judged days as the tables that users rely on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from hearthbeat.monitor import JudgedDay
+from hearthbeat.routine.markers import MARKERS, Unit
+from hearthbeat.sources.events import Recording
+from hearthbeat.sources.home import ROOMS, Home
+from hearthbeat.timeline.frame import MINUTE_US, to_us
+
+ISO_8601 = "%Y-%m-%dT%H:%M:%S%:z"
+FORMULA_START = r"^([=+\-@\t\r])"
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Each is described in docs/reference.md, and is written to a CSV of its name."""
+
+    days: pl.DataFrame
+    alerts: pl.DataFrame
+    episodes: pl.DataFrame
+    markers: pl.DataFrame
+    hours: pl.DataFrame
+    sensors: pl.DataFrame
+
+
+TABLE_NAMES = tuple(field.name for field in fields(Tables))
+
+
+def _on_clock(column: str, timezone: str) -> pl.Expr:
+    return pl.col(column).cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(timezone)
+
+
+def _days(judged: Sequence[JudgedDay]) -> pl.DataFrame:
+    rows = [
+        (j.day.date, j.verdict.status.value, j.verdict.score, " ".join(j.verdict.reasons) or None)
+        for j in judged
+    ]
+    schema = {"date": pl.Date, "status": pl.String, "score": pl.Float64, "reasons": pl.String}
+    return pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("score").round(3))
+
+
+def _alerts(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
+    rows = [(a.time_us, a.kind.value, a.message) for day in judged for a in day.alerts]
+    schema = {"time": pl.Int64, "kind": pl.String, "message": pl.String}
+    return pl.DataFrame(rows, schema, orient="row").with_columns(_on_clock("time", timezone))
+
+
+def _episodes(judged: Sequence[JudgedDay], recording: Recording) -> pl.DataFrame:
+    columns = zip(*(episode for day in judged for episode in day.episodes), strict=True)
+    schema = {"start": pl.Int64, "end": pl.Int64, "activity": pl.String, "label": pl.String}
+    first, last = (to_us(recording.events["time"][n]) // MINUTE_US * MINUTE_US for n in (0, -1))
+    return (
+        pl.DataFrame(dict(zip(schema, columns, strict=True)), schema)
+        .group_by(pl.struct("activity", "label").rle_id().alias("run"), maintain_order=True)
+        .agg(pl.first("start"), pl.last("end"), pl.first("activity", "label"))
+        .drop("run")
+        .with_columns(pl.col("start", "end").clip(first, last + MINUTE_US))
+        .filter(pl.col("start") < pl.col("end"))
+        .with_columns(_on_clock(name, recording.home.timezone) for name in ("start", "end"))
+    )
+
+
+def _markers(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
+    def typed(name: str, unit: Unit) -> pl.Expr:
+        value = pl.col(name).fill_nan(None)
+        if unit is Unit.PER_MINUTE:
+            return value.round(1)
+        if unit is not Unit.CLOCK:
+            return value.cast(pl.Int32)
+        wall = pl.col("date").cast(pl.Datetime("us")) + pl.duration(minutes=value.cast(pl.Int32))
+        return wall.dt.replace_time_zone(timezone, ambiguous="earliest").alias(name)
+
+    rows = pl.DataFrame([{"date": j.day.date, **j.day.markers} for j in judged])
+    return rows.with_columns(typed(marker.name, marker.unit) for marker in MARKERS)
+
+
+def _hours(judged: Sequence[JudgedDay]) -> pl.DataFrame:
+    counts = np.hstack([j.day.hourly_counts for j in judged])
+    keys = {
+        "date": np.repeat(np.array([j.day.date for j in judged], "datetime64[D]"), 24),
+        "hour": np.tile(np.arange(24, dtype=np.int8), len(judged)),
+    }
+    rooms = {room.value: counts[room.row] for room in ROOMS}
+    return pl.DataFrame(keys | rooms, nan_to_null=True).cast(dict.fromkeys(rooms, pl.Int32))
+
+
+def sensors_table(home: Home, events: pl.DataFrame) -> pl.DataFrame:
+    time = pl.col("time").dt.convert_time_zone(home.timezone)
+    seen = events.group_by("sensor").agg(
+        rows=pl.len(),
+        unavailable=(pl.col("event") == "unavailable").sum(),
+        first=time.min(),
+        last=time.max(),
+    )
+    rows = [(s.name, s.kind.value, s.room and s.room.value) for s in home.sensors]
+    described = pl.DataFrame(
+        rows, dict.fromkeys(("sensor", "kind", "room"), pl.String), orient="row"
+    )
+    return described.join(seen, on="sensor", maintain_order="left")
+
+
+def tabulate(recording: Recording, home: Home, judged: Sequence[JudgedDay]) -> Tables:
+    """`home` is the recording's, with what was learned of its doors."""
+    tables = (
+        _days(judged),
+        _alerts(judged, home.timezone),
+        _episodes(judged, recording),
+        _markers(judged, home.timezone),
+        _hours(judged),
+        sensors_table(home, recording.events),
+    )
+    return Tables(*(t.insert_column(0, pl.lit(home.name).alias("home")) for t in tables))
+
+
+def write_csv(parts: Sequence[pl.DataFrame], path: Path) -> None:
+    """Part by part, because each home's times are on its own clock."""
+    # A spreadsheet would run a name such as =1+1, and shows it as text after an apostrophe.
+    as_text = pl.col(pl.String).str.replace(FORMULA_START, "'$1")
+    with path.open("wb") as file:
+        for number, part in enumerate(parts):
+            safe = part.with_columns(as_text)
+            safe.write_csv(file, include_header=number == 0, datetime_format=ISO_8601)

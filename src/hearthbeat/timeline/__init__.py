@@ -1,0 +1,1 @@
+"""Events in; a day's minutes out, with missing kept apart from zero."""

@@ -1,0 +1,32 @@
+"""Array types, and runs of equal minutes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Flags = NDArray[np.bool_]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def run_edges(values: NDArray[Any]) -> Ints:
+    """Where each run of equal values starts, then the end."""
+    return np.concatenate(([0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]))
+
+
+def runs(flags: Flags) -> list[tuple[int, int]]:
+    """The start and end of each run of True."""
+    if not len(flags):
+        return []
+    edges = run_edges(flags)[0 if flags[0] else 1 :].tolist()
+    return list(zip(edges[::2], edges[1::2], strict=False))
+
+
+def joined(spans: list[tuple[int, int]], gaps_under: int) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in spans:
+        if merged and start - merged[-1][1] < gaps_under:
+            start = merged.pop()[0]
+        merged.append((start, end))
+    return merged

@@ -1,0 +1,1 @@
+"""Evidence in; one status a day, with reasons, out."""

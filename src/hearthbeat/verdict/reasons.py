@@ -1,0 +1,98 @@
+"""Evidence in a carer's words."""
+
+from collections.abc import Sequence
+
+from hearthbeat import wording
+from hearthbeat.detectors.base import Evidence
+from hearthbeat.detectors.room_windows import WHOLE_HOME
+from hearthbeat.routine.day import Day
+from hearthbeat.routine.markers import MARKERS, Unit
+from hearthbeat.timeline.frame import DAY, HOUR
+from hearthbeat.wording import say
+
+MAX_REASONS = 3
+MARKER_HEAD_START = 1.0  # "Up at 11:40" tells more than "less movement in the morning"
+FURTHER_REASON_SURPRISE = 2.6
+BY_NAME = {marker.name: marker for marker in MARKERS}
+ALL_DAY_HOURS = 16
+MORNING_HOUR = 8
+EVENING_BEFORE = -6 * HOUR
+
+
+def amount(value: float, unit: Unit) -> str:
+    if unit is Unit.CLOCK:
+        return wording.clock(value)
+    return wording.duration(value) if unit is Unit.MINUTES else str(round(value))
+
+
+def usual_range(low: float, high: float, unit: Unit) -> str:
+    if unit in (Unit.MINUTES, Unit.COUNT) and round(high) == 0:
+        return say("unit.none")
+    if unit is Unit.MINUTES and round(low) < round(high) < HOUR:
+        return say("unit.minutes", minutes=wording.between(str(round(low)), str(round(high))))
+    return wording.between(amount(low, unit), amount(high, unit))
+
+
+def _sentence(evidence: Evidence) -> str:
+    nothing = round(evidence.seen) == 0
+    if evidence.hours is None:
+        unit = BY_NAME[evidence.what].unit
+        section = "marker_none" if nothing and unit in (Unit.MINUTES, Unit.COUNT) else "marker_seen"
+        usual = usual_range(evidence.low, evidence.high, unit)
+        seen = amount(evidence.seen, unit)
+        if unit is Unit.CLOCK and evidence.seen < EVENING_BEFORE:
+            seen = say("reason.day_before", clock=seen)
+        what = say(f"{section}.{evidence.what}", seen=seen, count=round(evidence.seen))
+        return say("reason.against", what=what, usual=usual)
+    first, last = evidence.hours
+    key = "none" if nothing else "more" if evidence.surprise > 0 else "less"
+    until = say("reason.midnight") if last == 24 else wording.clock(last * HOUR)
+    when = say("reason.between", first=wording.clock(first * HOUR), last=until)
+    what = say(
+        f"reason.{key}",
+        place=say(f"in.{evidence.what}"),
+        when=say("reason.all_day") if last - first == 24 else when,
+        seen=wording.duration(evidence.seen),
+    )
+    usual = usual_range(evidence.low, evidence.high, Unit.MINUTES)
+    if nothing and evidence.what == WHOLE_HOME and first >= MORNING_HOUR:
+        return say("reason.or_unseen", what=what, usual=usual)
+    or_sensor = nothing and last - first >= ALL_DAY_HOURS
+    return say("reason.or_sensor" if or_sensor else "reason.against", what=what, usual=usual)
+
+
+def _same_story(one: Evidence, other: Evidence) -> bool:
+    topics = [BY_NAME[e.what].topic if e.hours is None else e.what for e in (one, other)]
+    if one.hours is None or other.hours is None:
+        return topics[0] == topics[1]
+    overlap = one.hours[0] < other.hours[1] and other.hours[0] < one.hours[1]
+    same_way = (one.surprise > 0) == (other.surprise > 0)
+    return same_way and (topics[0] == topics[1] or (overlap and WHOLE_HOME in topics))
+
+
+def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
+    """Up to three reasons, the most telling first, no two about the same thing."""
+    outside = [
+        e
+        for e in evidence
+        if (round(e.seen) > round(e.high) if e.surprise > 0 else round(e.seen) < round(e.low))
+    ]
+    ranked = sorted(
+        outside or evidence, key=lambda e: -abs(e.surprise) - MARKER_HEAD_START * (e.hours is None)
+    )
+    told = ranked[:1]
+    for item in ranked[1:]:
+        strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE
+        if strong and len(told) < MAX_REASONS and not any(_same_story(item, t) for t in told):
+            told.append(item)
+    return tuple(map(_sentence, told))
+
+
+def explain_gap(day: Day, away: bool) -> str:
+    """The day's longest stretch on a trip or, if not `away`, without data."""
+    spans = day.trips if away else day.unseen
+    start, end = max(spans, key=lambda span: span[1] - span[0])
+    part = {(True, True): "all_day", (True, False): "until", (False, True): "from"}
+    key = part.get((start == 0, end == DAY), "between")
+    section = "away" if away else "unseen"
+    return say(f"{section}.{key}", start=wording.clock(start), end=wording.clock(end))

@@ -1,0 +1,1 @@
+"""Results in; pages that a carer can read out."""

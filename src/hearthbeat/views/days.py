@@ -1,0 +1,125 @@
+"""Each day of a home, with all that the report shows of it."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+from hearthbeat import wording
+from hearthbeat.monitor import JudgedDay
+from hearthbeat.routine.day import Day
+from hearthbeat.routine.markers import MARKERS
+from hearthbeat.routine.usual import HISTORY_DAYS, Usual
+from hearthbeat.tables import Tables
+from hearthbeat.timeline.arrays import Floats
+from hearthbeat.timeline.frame import DAY, HOUR
+from hearthbeat.verdict.decide import Status
+from hearthbeat.verdict.reasons import amount, usual_range
+from hearthbeat.watch.alerts import AlertKind
+
+Spans = dict[str, list[tuple[int, int]]]  # activity → clock minutes, from and to
+
+
+@dataclass(frozen=True)
+class MarkerRow:
+    name: str
+    seen: str
+    usual: str
+
+
+@dataclass(frozen=True)
+class AlertView:
+    date: date
+    clock: str
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class DayView:
+    day: Day
+    status: Status
+    reasons: tuple[str, ...]
+    spans: Spans
+    alerts: list[AlertView]
+    markers: list[MarkerRow]
+    hourly: Floats
+    earlier_hourly: Sequence[Floats]
+
+    @property
+    def date(self) -> date:
+        return self.day.date
+
+    @property
+    def stands_out(self) -> bool:
+        return self.status in (Status.UNUSUAL, Status.WATCH) or bool(self.alerts)
+
+    @property
+    def covered_minutes(self) -> int:
+        known = (
+            s for activity, spans in self.spans.items() if activity != "unknown" for s in spans
+        )
+        return min(sum(end - start for start, end in known), DAY)
+
+
+def _spans_by_date(episodes: pl.DataFrame) -> dict[date, Spans]:
+    wall = pl.col("start", "end").dt.replace_time_zone(None).dt.epoch("s") // 60
+    spans: dict[date, Spans] = defaultdict(lambda: defaultdict(list))
+    for start, end, activity in episodes.select(wall, "activity").iter_rows():
+        for number in range(start // DAY, (end - 1) // DAY + 1):
+            span = max(start - number * DAY, 0), min(end - number * DAY, DAY)
+            spans[date(1970, 1, 1) + timedelta(days=number)][activity].append(span)
+    return spans
+
+
+def _alerts_by_date(alerts: pl.DataFrame) -> dict[date, list[AlertView]]:
+    """Without the morning-after messages, which repeat a day's verdict."""
+    urgent = alerts.filter(pl.col("kind") != AlertKind.UNUSUAL_DAY)
+    by_date = defaultdict(list)
+    for time, kind, message in urgent.select("time", "kind", "message").iter_rows():
+        clock = wording.clock(time.hour * HOUR + time.minute)
+        by_date[time.date()].append(AlertView(time.date(), clock, kind, message))
+    return by_date
+
+
+def _marker_rows(values: Floats, earlier: Sequence[Floats]) -> list[MarkerRow]:
+    usual = Usual(np.array(earlier or [values]))
+    return [
+        MarkerRow(
+            marker.name,
+            amount(value, marker.unit),
+            "" if np.isnan(low) else usual_range(low, high, marker.unit),
+        )
+        for marker, value, low, high in zip(MARKERS, values, usual.low, usual.high, strict=True)
+        if not np.isnan(value)
+    ]
+
+
+def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
+    """Each day stands beside what was usual before it, as its verdict did."""
+    spans, alerts = _spans_by_date(tables.episodes), _alerts_by_date(tables.alerts)
+    earlier_markers: deque[Floats] = deque(maxlen=HISTORY_DAYS)
+    earlier_hourly: deque[Floats] = deque(maxlen=HISTORY_DAYS)
+    views = []
+    for item in judged:
+        day, values = item.day, np.array(list(item.day.markers.values()))
+        hourly = np.where(np.isnan(day.hourly_counts[-1]), np.nan, day.active_minutes[-1])
+        views.append(
+            DayView(
+                day=day,
+                status=item.verdict.status,
+                reasons=item.verdict.reasons,
+                spans=spans[day.date],
+                alerts=alerts[day.date],
+                markers=_marker_rows(values, earlier_markers),
+                hourly=hourly,
+                earlier_hourly=tuple(earlier_hourly),
+            )
+        )
+        if day.is_whole:
+            earlier_markers.append(values)
+            earlier_hourly.append(hourly)
+    return views

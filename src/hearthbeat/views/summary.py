@@ -1,0 +1,114 @@
+"""What the report says in words before any chart, and the order of a list of homes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from hearthbeat import wording
+from hearthbeat.routine.usual import LEARNING_DAYS
+from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Room
+from hearthbeat.verdict.decide import Status
+from hearthbeat.views.days import DayView
+from hearthbeat.wording import say
+
+RECENT_DAYS = 7
+JUDGED = (Status.USUAL, Status.WATCH, Status.UNUSUAL)
+ROUTINE_MARKERS = ("rising", "bedtime", "night_bathroom_trips", "outings")
+ATTENTION = {Status.UNUSUAL: 4.0, Status.NO_DATA: 1.0, Status.WATCH: 1.5, Status.AWAY: 0.5}
+ALERT_ATTENTION = 4.0
+FADING_A_DAY = 0.6
+
+
+def _recent(days: Sequence[DayView], last: date) -> list[DayView]:
+    return [day for day in days if day.date > last - timedelta(days=RECENT_DAYS)]
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    sentences: list[str]
+    recent: list[DayView]  # those of the last week that stand out, newest first
+    routine: list[tuple[str, str]]
+    lacks: list[str]
+
+
+def _headline(days: Sequence[DayView]) -> str:
+    recent = _recent(days, days[-1].date)
+    counts = Counter(day.status for day in recent)
+    if counts[Status.UNUSUAL]:
+        return say("summary.unusual", count=counts[Status.UNUSUAL])
+    if alerts := sum(len(day.alerts) for day in recent):
+        return say("summary.alerted", count=alerts)
+    if not any(day.status in JUDGED for day in days):
+        return say("summary.too_soon")
+    if counts[Status.AWAY] + counts[Status.NO_DATA] > RECENT_DAYS / 2:
+        mostly_away = counts[Status.AWAY] > counts[Status.NO_DATA]
+        return say("summary.mostly_away" if mostly_away else "summary.mostly_unseen")
+    if counts[Status.WATCH]:
+        return say("summary.watch", count=counts[Status.WATCH])
+    return say("summary.usual")
+
+
+def _lacks(home: Home) -> list[str]:
+    rooms = {sensor.room for sensor in home.sensors if sensor.kind in ACTIVITY_KINDS}
+    needed = (Room.ENTRANCE, Room.BEDROOM, Room.BATHROOM, Room.KITCHEN)
+    return [say(f"lacks.{room}") for room in needed if room not in rooms]
+
+
+def summarise_home(home: Home, days: Sequence[DayView]) -> Summary:
+    counts = Counter(day.status for day in days)
+    if judged := sum(counts[status] for status in JUDGED):
+        unusual, watch = counts[Status.UNUSUAL], counts[Status.WATCH]
+        sentences = [say("summary.judged", count=judged, unusual=unusual, watch=watch)]
+    else:
+        sentences = [say("summary.learning", count=counts[Status.LEARNING], needed=LEARNING_DAYS)]
+    for status in (Status.AWAY, Status.NO_DATA):
+        if counts[status]:
+            sentences.append(say(f"summary.{status}", count=counts[status]))
+    if days[-1].status in (Status.NO_DATA, Status.AWAY):
+        last = wording.day_name(days[-1].date)
+        sentences.append(say("summary.last_day", day=last, reason=days[-1].reasons[0]))
+    usual = {row.name: row.usual for day in days for row in day.markers if row.usual}
+    return Summary(
+        headline=_headline(days),
+        sentences=sentences,
+        recent=[day for day in reversed(_recent(days, days[-1].date)) if day.stands_out],
+        routine=[(name, usual[name]) for name in ROUTINE_MARKERS if name in usual],
+        lacks=_lacks(home),
+    )
+
+
+@dataclass(frozen=True)
+class HomeRow:
+    name: str
+    page: str
+    week: list[Status]
+    note: str
+    attention: float
+
+    @property
+    def had_unusual_day(self) -> bool:
+        return Status.UNUSUAL in self.week
+
+
+def home_row(name: str, page: str, days: Sequence[DayView], last: date) -> HomeRow:
+    """`last` is the last day of any home: one that stopped reporting before it cannot be seen."""
+    recent = {day.date: day for day in _recent(days, last)}
+    dates = [last - timedelta(days=ago) for ago in range(RECENT_DAYS)]
+    statuses = [recent[d].status if d in recent else Status.NO_DATA for d in dates]
+    alerted = [d in recent and bool(recent[d].alerts) for d in dates]
+    attention = sum(
+        max(ATTENTION.get(status, 0), ALERT_ATTENTION * alert) * FADING_A_DAY**ago
+        for ago, (status, alert) in enumerate(zip(statuses, alerted, strict=True))
+    )
+    notable = [day for day in recent.values() if day.stands_out]
+    if notable:
+        day = max(notable, key=lambda d: (d.status is Status.UNUSUAL or bool(d.alerts), d.date))
+        reason = day.alerts[-1].message if day.alerts else day.reasons[0]
+        note = say("homes.on_day", day=wording.day_name(day.date), reason=reason)
+    elif days[-1].date < last:
+        note = say("homes.ended", day=wording.day_name(days[-1].date, "full"))
+    else:
+        note = _headline(days)
+    return HomeRow(name, page, statuses[::-1], note, attention)

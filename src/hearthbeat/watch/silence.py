@@ -1,0 +1,131 @@
+"""One alert for each silence that outlasts this person's usual ones for the time of day.
+
+A silence after the entrance was used may be an outing, so it is given longer and worded as one,
+but it alarms too: a fall just after coming home looks the same.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from hearthbeat import wording
+from hearthbeat.options import Sensitivity
+from hearthbeat.sources.home import ACTIVITY_KINDS, Room
+from hearthbeat.timeline.arrays import Flags, Ints
+from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US, from_us
+from hearthbeat.timeline.signals import Signals
+from hearthbeat.watch.alerts import Alert, AlertKind
+
+MARGIN_MINUTES = {Sensitivity.NORMAL: 150, Sensitivity.HIGH: 60}
+SHORTEST_NOTED_MINUTES = 30
+LONGEST_USUAL_MINUTES = 13 * HOUR
+SHORTEST_USUAL_OUTING_MINUTES = 4 * HOUR
+LEFT_WITHIN_US = 2 * MINUTE_US
+SIMILAR_TIME_MINUTES = 90
+SIMILAR_OUTING_TIME_MINUTES = 4 * HOUR
+HISTORY_US = 42 * DAY * MINUTE_US
+LEARNING_US = 10 * DAY * MINUTE_US
+# Until the home's own silences are known: four hours by day, and from the evening until 09:00.
+FIRST_DAYS_MINUTES = 4 * HOUR
+FIRST_NIGHTS = (20 * HOUR, 9 * HOUR)
+
+
+class Silence(NamedTuple):
+    began_us: int
+    clock: int  # the minute of the day at which it began
+    room: Room
+    after_entrance: bool
+
+
+@dataclass
+class SilenceWatch:
+    zone: ZoneInfo
+    sensitivity: Sensitivity
+    checked_until_us: int = 0
+    _first_us: int | None = None
+    _entrance_used_us: int = 0
+    _open: Silence | None = None
+    _alerted: bool = False
+    # A row for each recent silence: when it began, its clock, after_entrance and its minutes.
+    _past: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
+
+    def advance(self, signals: Signals, entrances: Flags, until_us: int) -> list[Alert]:
+        """The alerts due from where the last call stopped up to `until_us`."""
+        times, sensors = signals.activity(self.checked_until_us, until_us)
+        self.checked_until_us = until_us
+        alerts = self._check(signals, int(times[0]) if len(times) else until_us)
+        if not len(times):
+            return alerts
+        self._first_us = self._first_us or int(times[0])
+        self._close(int(times[0]))
+        used = np.maximum.accumulate(np.where(entrances[sensors], times, self._entrance_used_us))
+        self._entrance_used_us = int(used[-1])
+        long_gaps = np.flatnonzero(np.diff(times) >= SHORTEST_NOTED_MINUTES * MINUTE_US)
+        for n in (*long_gaps, len(times) - 1):
+            began = from_us(times[n], self.zone)
+            self._open = Silence(
+                began_us=int(times[n]),
+                clock=began.hour * HOUR + began.minute,
+                room=signals.home.sensors[sensors[n]].zone,
+                after_entrance=bool(times[n] - used[n] <= LEFT_WITHIN_US),
+            )
+            ended = n + 1 < len(times)
+            alerts += self._check(signals, int(times[n + 1]) if ended else until_us)
+            if ended:
+                self._close(int(times[n + 1]))
+        return alerts
+
+    def _close(self, ended_us: int) -> None:
+        if silence := self._open:
+            minutes = (ended_us - silence.began_us) // MINUTE_US
+            if SHORTEST_NOTED_MINUTES <= minutes <= LONGEST_USUAL_MINUTES:
+                recent = self._past[self._past[:, 0] > ended_us - HISTORY_US]
+                row = (silence.began_us, silence.clock, silence.after_entrance, minutes)
+                self._past = np.vstack([recent, row])
+        self._open, self._alerted = None, False
+
+    def _is_learning(self, silence: Silence) -> bool:
+        return silence.began_us - (self._first_us or 0) < LEARNING_US
+
+    def _usual_minutes(self, silence: Silence) -> int:
+        _, clock, after_entrance, minutes = self._past.T
+        apart = np.abs((clock - silence.clock + DAY // 2) % DAY - DAY // 2)
+        alike = (apart <= SIMILAR_TIME_MINUTES) & (after_entrance == 0)
+        if silence.after_entrance:
+            alike |= (apart <= SIMILAR_OUTING_TIME_MINUTES) & (after_entrance == 1)
+        lengths: list[int] = sorted(minutes[alike].tolist())
+        # The longest may itself have been a mishap, so it does not set the limit.
+        usual = [lengths[-2] if len(lengths) > 1 else SHORTEST_NOTED_MINUTES]
+        if silence.after_entrance:
+            usual.append(SHORTEST_USUAL_OUTING_MINUTES)
+        if self._is_learning(silence):
+            at_night = silence.clock >= FIRST_NIGHTS[0] or silence.clock < FIRST_NIGHTS[1]
+            usual += [FIRST_DAYS_MINUTES, (FIRST_NIGHTS[1] - silence.clock) % DAY * at_night]
+        return max(usual)
+
+    def _check(self, signals: Signals, still_silent_us: int) -> list[Alert]:
+        silence, margin = self._open, MARGIN_MINUTES[self.sensitivity]
+        if not silence or self._alerted or still_silent_us - silence.began_us < margin * MINUTE_US:
+            return []
+        usual = self._usual_minutes(silence)
+        due_us = silence.began_us + (usual + margin) * MINUTE_US
+        if due_us >= still_silent_us:
+            return []
+        self._alerted = True
+        fitted = signals.fitted(ACTIVITY_KINDS, due_us)
+        kind = AlertKind.NOT_BACK if silence.after_entrance else AlertKind.STILLNESS
+        if not any(signals.reporting(sensor, np.array([due_us]))[0] for sensor in fitted):
+            kind = AlertKind.SENSOR
+        message = wording.say(
+            f"alert.{kind}",
+            since=wording.moment(from_us(silence.began_us, self.zone)),
+            length=wording.duration(usual + margin),
+            place=wording.say(f"in.{silence.room}"),
+            usual=wording.say(
+                "alert.still_learning" if self._is_learning(silence) else "alert.usual",
+                usual=wording.duration(usual),
+            ),
+        )
+        return [Alert(due_us, kind, message)]

@@ -1,0 +1,51 @@
+"""Everything that a carer reads, from one catalogue."""
+
+import tomllib
+from datetime import date, datetime
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def catalogue() -> dict[str, dict[str, str | list[str]]]:
+    return tomllib.loads(files(__name__).joinpath("en.toml").read_text(encoding="utf-8"))
+
+
+def say(key: str, /, **values: object) -> str:
+    """Fill in the entry `section.name`. A pair of forms is singular and plural, by `count`."""
+    section, name = key.split(".")
+    entry = catalogue()[section][name]
+    form = entry if isinstance(entry, str) else entry[values["count"] != 1]
+    return form.format(**values)
+
+
+def clock(minute_of_day: float) -> str:
+    hour, minute = divmod(round(minute_of_day) % 1440, 60)
+    return say("unit.clock", hour=hour, minute=minute)
+
+
+def duration(total_minutes: float) -> str:
+    hours, minutes = divmod(round(total_minutes), 60)
+    key = "hours_minutes" if hours and minutes else "hours" if hours else "minutes"
+    return say(f"unit.{key}", hours=hours, minutes=minutes)
+
+
+def between(low: str, high: str) -> str:
+    if low == high:
+        return low
+    return say("unit.wide_range" if " " in low + high else "unit.range", low=low, high=high)
+
+
+def weekday(index: int) -> str:
+    return catalogue()["calendar"]["weekdays"][index]
+
+
+def day_name(day: date, form: str = "day") -> str:
+    month = catalogue()["calendar"]["months"][day.month - 1]
+    return say(
+        f"calendar.{form}", weekday=weekday(day.weekday()), day=day.day, month=month, year=day.year
+    )
+
+
+def moment(time: datetime) -> str:
+    return say("calendar.moment", clock=clock(time.hour * 60 + time.minute), day=day_name(time))
