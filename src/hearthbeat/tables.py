@@ -94,9 +94,9 @@ def sensors_table(home: Home, events: pl.DataFrame) -> pl.DataFrame:
     time = pl.col("time").dt.convert_time_zone(home.timezone)
     seen = events.group_by("sensor").agg(
         rows=pl.len(),
-        unavailable=(pl.col("event") == "unavailable").sum(),
+        dropouts=(pl.col("value").is_null().shift() & pl.col("value").is_not_null()).sum(),
         first=time.min(),
-        last=time.max(),
+        last=time.filter(pl.col("value").is_not_null()).max(),
     )
     rows = [(s.name, s.kind.value, s.room and s.room.value) for s in home.sensors]
     described = pl.DataFrame(

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from hearthbeat.timeline.arrays import Flags, Ints, run_edges
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 
+SAME_VISIT_MINUTES = 6
+
 
 class Activity(IntEnum):
     UNKNOWN = 0

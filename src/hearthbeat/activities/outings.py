@@ -10,19 +10,27 @@ import numpy as np
 
 from hearthbeat.sources.home import Kind, Room
 from hearthbeat.timeline.arrays import Flags, Ints
+from hearthbeat.timeline.frame import HOUR
 from hearthbeat.timeline.minutes import Timeline
 
 MIN_MINUTES = 10
 MAX_BUSY_SHARE = 0.05
 DOORSTEP_MINUTES = 1  # sensors still catch the person on their way to and from the door
 WALK_MINUTES = 3
+MAX_STRAYS_AN_HOUR = 3
 MAX_BEDROOM_STRAYS = 2
+MINUTES_PER_FURTHER_STRAY = 8 * HOUR
 
 
 def _only_strays(counts: Ints) -> bool:
     minutes, rooms = np.nonzero(counts.T)
     walked = (np.diff(minutes) <= WALK_MINUTES) & (np.diff(rooms) != 0)
-    return not walked.any() and (rooms == Room.BEDROOM.row).sum() <= MAX_BEDROOM_STRAYS
+    fired = np.unique(minutes)
+    if (fired[MAX_STRAYS_AN_HOUR:] - fired[:-MAX_STRAYS_AN_HOUR] < HOUR).any():
+        return False
+    further = counts.shape[1] // MINUTES_PER_FURTHER_STRAY
+    in_bedroom = (rooms == Room.BEDROOM.row).sum()
+    return bool(walked.sum() <= further // 2 and in_bedroom <= MAX_BEDROOM_STRAYS + further)
 
 
 def find_outings(timeline: Timeline, began_away: bool) -> Flags:
@@ -30,6 +38,7 @@ def find_outings(timeline: Timeline, began_away: bool) -> Flags:
     life = (timeline.moves > 0) | timeline.measured
     for present in timeline.of_kind(Kind.PRESENCE).values():
         life |= present > 0
+    indoors = timeline.moves > timeline.counts[Room.ENTRANCE.row]
     size = len(life)
     uses = np.flatnonzero(timeline.door_used)
     uses = np.concatenate(([-MIN_MINUTES] if began_away else [], uses, [size])).astype(int)
@@ -38,8 +47,10 @@ def find_outings(timeline: Timeline, began_away: bool) -> Flags:
         left, back = uses[pair : pair + 2]
         between = slice(max(left + 1 + DOORSTEP_MINUTES, 0), max(back - DOORSTEP_MINUTES, 0))
         busy = life[between]
-        stayed_in = left >= 0 and busy[: MIN_MINUTES // 2].any()
-        if stayed_in or busy.sum() > MAX_BUSY_SHARE * len(busy):
+        stayed_in = left >= 0 and busy[:MIN_MINUTES].any()
+        # Falling just after coming home must not pass for going out again.
+        came_in = left > 0 and away[left - 1] and indoors[left : between.start].any()
+        if stayed_in or came_in or busy.sum() > MAX_BUSY_SHARE * len(busy):
             continue
         away[max(left, 0) : back] = _only_strays(timeline.counts[:, between])
     watched: Flags = away & timeline.reporting[Room.ENTRANCE.row]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from hearthbeat.activities.episodes import Activity, Doings
+from hearthbeat.activities.episodes import SAME_VISIT_MINUTES, Activity, Doings
 from hearthbeat.activities.outings import find_outings
 from hearthbeat.activities.sleep import find_sleep
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Ints, run_edges, runs
+from hearthbeat.timeline.arrays import Ints, joined, run_edges, runs
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds
 
@@ -52,7 +52,9 @@ def recognise(timeline: Timeline, thresholds: Thresholds, began_away: bool) -> D
     activity = _indoors(timeline)
     label = np.full(len(activity), None)
     away = find_outings(timeline, began_away)
-    in_bathroom = timeline.counts[Room.BATHROOM.row] > 0
+    in_bathroom = np.zeros(len(activity), bool)
+    for start, end in joined(runs(timeline.counts[Room.BATHROOM.row] > 0), SAME_VISIT_MINUTES):
+        in_bathroom[start:end] = True
     for start, end, room in find_sleep(timeline, away, thresholds):
         activity[start:end] = np.where(in_bathroom[start:end], Activity.BATHROOM, Activity.SLEEP)
         label[start:end] = room and room.value

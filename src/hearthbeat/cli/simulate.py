@@ -14,7 +14,7 @@ from hearthbeat.wording import say
 
 DEMO_DAYS = 63
 DEMO_SEED = 7
-DEMO_CHANGES = (("trip", 26), ("night-outing", 40), ("late-rising", 51), ("night-trips", 61))
+DEMO_CHANGES = (("trip", 26), ("night-outing", 40), ("night-trips", 51), ("late-rising", 61))
 
 
 def _change(text: str) -> tuple[str, date | int]:

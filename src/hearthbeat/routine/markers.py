@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from hearthbeat.activities.episodes import Activity, Doings
+from hearthbeat.activities.episodes import SAME_VISIT_MINUTES, Activity, Doings
 from hearthbeat.routine.night import find_night
 from hearthbeat.sources.home import VITAL_KINDS, Kind, Room
 from hearthbeat.timeline.arrays import Flags, joined, runs
@@ -56,8 +56,8 @@ MARKERS = (
 )
 MEAL_HOURS = {"breakfast": (5, 11), "lunch": (11, 16), "dinner": (16, 22)}
 MIN_MEAL_MINUTES = 3
-SAME_VISIT_MINUTES = 6
 SMALL_HOURS = (0, 5)
+AWAKE_MINUTES = 180  # seen on the waking side of a night, to tell its edge from a bathroom trip
 NAPS_END_HOUR = 19
 WAKING_HOURS = (8, 22)
 MIN_SEEN_SHARE = 0.85
@@ -89,14 +89,15 @@ class _Day:
         frame, asleep = self.timeline.frame, self.doings.during(Activity.SLEEP)
         found: dict[str, float] = {}
         # A sleep that borders on missing data began or ended at a time that nobody knows.
-        if night.start > 0 and self.known[night.start - 1]:
+        if _mostly(self.known[max(night.start - AWAKE_MINUTES, 0) : night.start]):
             found["bedtime"] = frame.clock[night.start]
-        if night.stop < frame.today.stop and self.known[night.stop]:
+        got_up = _mostly(self.known[night.stop : night.stop + AWAKE_MINUTES])
+        if got_up and night.stop < frame.today.stop:
             found["rising"] = frame.clock[night.stop]
             daytime = slice(night.stop, frame.position(NAPS_END_HOUR))
             if _mostly(self.known[daytime]):
                 found |= {"naps": _visits(asleep[daytime]), "nap_minutes": asleep[daytime].sum()}
-        whole = night.stop == len(frame) or self.known[night.stop]
+        whole = got_up or night.stop == len(frame)
         if "bedtime" in found and whole and _mostly(self.known[night]):
             found["sleep_minutes"] = asleep[night].sum()
             if self.sees(Room.BATHROOM, night):

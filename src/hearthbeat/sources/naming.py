@@ -60,7 +60,7 @@ def _named_kind(name: str, hint: str, placed: bool) -> Kind | None:
 
 
 def _kind(named: Kind | None, values: Values) -> Kind:
-    if named in (Kind.BATTERY, Kind.IGNORED):
+    if named in (Kind.BATTERY, Kind.SWITCH, Kind.IGNORED):
         return named
     if values is Values.NUMBERS:
         return named if named in MEASURING_KINDS else Kind.IGNORED

@@ -27,8 +27,11 @@ def listed(names: list[str]) -> str:
 
 def _in_order(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
     """With `time`, sorted, under one spelling of each sensor, and without doubles and strays."""
+    name = (
+        pl.col("sensor").str.normalize("NFKC").str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
+    )
     spellings = rows.select(pl.col("sensor").unique(maintain_order=True)).with_columns(
-        first=pl.col("sensor").first().over(pl.col("sensor").str.to_lowercase())
+        first=name.first().over(name.str.to_lowercase())
     )
     rows = rows.with_columns(
         time=instants(timezone),

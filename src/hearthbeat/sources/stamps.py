@@ -23,6 +23,7 @@ ORDERED_DATES = {
     DateOrder.MONTH_FIRST: ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"),
 }
 EPOCH_SECONDS = (10**8, 10**10)  # 1973 to 2286
+SPREADSHEET_DAYS = (25569, 80000)  # counted from 1899-12-30, so the first is 1970-01-01
 YEARS = (1900, 2300)
 
 
@@ -69,13 +70,19 @@ def _spelled_out(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl
         )
         for unit in (1, 1000)
     )
+    serial = pl.when(number("stamp").is_between(*SPREADSHEET_DAYS)).then(
+        ((number("stamp") - SPREADSHEET_DAYS[0]) * 86400).round().cast(pl.Int64, strict=False)
+        * 10**6
+    )
     east = number("zone_hour") * 3600 + number("zone_minute").fill_null(0) * 60
     offset = pl.coalesce(
         pl.when(pl.col("sign") == "-").then(-east).otherwise(east),
         pl.when(pl.col("utc").is_not_null() | epoch.is_not_null()).then(0),
     )
     return parts.join(days, on="date", how="left", maintain_order="left").select(
-        wall=pl.coalesce(pl.when(number("hour") < 24).then(written), epoch).cast(pl.Datetime("us")),
+        wall=pl.coalesce(pl.when(number("hour") < 24).then(written), epoch, serial).cast(
+            pl.Datetime("us")
+        ),
         offset_s=offset.cast(pl.Int32),
     )
 

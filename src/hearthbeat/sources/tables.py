@@ -70,6 +70,8 @@ def _raw_rows(
         says_room = sensor.str.to_lowercase().str.contains(room.str.to_lowercase(), literal=True)
         placed = pl.format("{} ({})", sensor, room)
         rows = rows.with_columns(sensor=pl.when(~says_room).then(placed).otherwise(sensor))
+    if "last_changed" in names and "value" not in roles:
+        raise InputError(f"{source} lacks the state column of a Home Assistant history.")
     reports = Reports.STATES if "entity_id" in names and "value" in roles else Reports.EITHER
     return RawRows(source, tidy(rows), reports, timezone)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hearthbeat.errors import InputError
 
-MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_UNPACKED_BYTES = 2 * 2**30
 BLOCK_BYTES = 2**24
 
 

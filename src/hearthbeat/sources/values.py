@@ -18,7 +18,7 @@ NUMBER_AND_UNIT = r"^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:%|lx|lux|
 
 def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
     """Add `number`, and `spelling`: a `Values` member's value, null where there is no value."""
-    word = pl.col("value").str.to_lowercase()
+    word = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     digits = word.str.extract(NUMBER_AND_UNIT).str.replace(",", ".").cast(pl.Float64)
     state = word.replace_strict(STATES, default=None, return_dtype=pl.Float64)
     number = pl.coalesce(state, pl.when(digits.is_finite()).then(digits))

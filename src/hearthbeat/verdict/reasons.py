@@ -7,14 +7,17 @@ from hearthbeat.detectors.base import Evidence
 from hearthbeat.detectors.room_windows import WHOLE_HOME
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import MARKERS, Unit
+from hearthbeat.sources.home import Room
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.wording import say
 
 MAX_REASONS = 3
 MARKER_HEAD_START = 1.0  # "Up at 11:40" tells more than "less movement in the morning"
+UNNAMED_ROOM_HANDICAP = 0.3
 FURTHER_REASON_SURPRISE = 2.6
 BY_NAME = {marker.name: marker for marker in MARKERS}
 ALL_DAY_HOURS = 16
+ROOM_UNUSED = ("meals", "kitchen_minutes", "bathroom_visits", "hygiene_minutes")  # when at zero
 MORNING_HOUR = 8
 EVENING_BEFORE = -6 * HOUR
 
@@ -43,7 +46,8 @@ def _sentence(evidence: Evidence) -> str:
         if unit is Unit.CLOCK and evidence.seen < EVENING_BEFORE:
             seen = say("reason.day_before", clock=seen)
         what = say(f"{section}.{evidence.what}", seen=seen, count=round(evidence.seen))
-        return say("reason.against", what=what, usual=usual)
+        or_sensor = nothing and evidence.what in ROOM_UNUSED
+        return say("reason.or_sensor" if or_sensor else "reason.against", what=what, usual=usual)
     first, last = evidence.hours
     key = "none" if nothing else "more" if evidence.surprise > 0 else "less"
     until = say("reason.midnight") if last == 24 else wording.clock(last * HOUR)
@@ -70,6 +74,12 @@ def _same_story(one: Evidence, other: Evidence) -> bool:
     return same_way and (topics[0] == topics[1] or (overlap and WHOLE_HOME in topics))
 
 
+def _how_telling(evidence: Evidence) -> float:
+    if evidence.hours is None:
+        return abs(evidence.surprise) + MARKER_HEAD_START
+    return abs(evidence.surprise) - UNNAMED_ROOM_HANDICAP * (evidence.what == Room.OTHER)
+
+
 def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
     """Up to three reasons, the most telling first, no two about the same thing."""
     outside = [
@@ -77,9 +87,7 @@ def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
         for e in evidence
         if (round(e.seen) > round(e.high) if e.surprise > 0 else round(e.seen) < round(e.low))
     ]
-    ranked = sorted(
-        outside or evidence, key=lambda e: -abs(e.surprise) - MARKER_HEAD_START * (e.hours is None)
-    )
+    ranked = sorted(outside or evidence, key=_how_telling, reverse=True)
     told = ranked[:1]
     for item in ranked[1:]:
         strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE

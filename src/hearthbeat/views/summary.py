@@ -16,7 +16,7 @@ RECENT_DAYS = 7
 JUDGED = (Status.USUAL, Status.WATCH, Status.UNUSUAL)
 ROUTINE_MARKERS = ("rising", "bedtime", "night_bathroom_trips", "outings")
 ATTENTION = {Status.UNUSUAL: 4.0, Status.NO_DATA: 1.0, Status.WATCH: 1.5, Status.AWAY: 0.5}
-ALERT_ATTENTION = 4.0
+ALERT_ATTENTION = 3.0
 FADING_A_DAY = 0.6
 
 
@@ -60,7 +60,8 @@ def summarise_home(home: Home, days: Sequence[DayView]) -> Summary:
     counts = Counter(day.status for day in days)
     if judged := sum(counts[status] for status in JUDGED):
         unusual, watch = counts[Status.UNUSUAL], counts[Status.WATCH]
-        sentences = [say("summary.judged", count=judged, unusual=unusual, watch=watch)]
+        key = "summary.judged" if unusual or watch else "summary.all_usual"
+        sentences = [say(key, count=judged, unusual=unusual, watch=watch)]
     else:
         sentences = [say("summary.learning", count=counts[Status.LEARNING], needed=LEARNING_DAYS)]
     for status in (Status.AWAY, Status.NO_DATA):
@@ -105,7 +106,8 @@ def home_row(name: str, page: str, days: Sequence[DayView], last: date) -> HomeR
     notable = [day for day in recent.values() if day.stands_out]
     if notable:
         day = max(notable, key=lambda d: (d.status is Status.UNUSUAL or bool(d.alerts), d.date))
-        reason = day.alerts[-1].message if day.alerts else day.reasons[0]
+        alerts = [say(f"homes.{alert.kind}", clock=alert.clock) for alert in day.alerts[-1:]]
+        reason = " ".join([*day.reasons[: day.status in JUDGED], *alerts])
         note = say("homes.on_day", day=wording.day_name(day.date), reason=reason)
     elif days[-1].date < last:
         note = say("homes.ended", day=wording.day_name(days[-1].date, "full"))

@@ -1,0 +1,63 @@
+import os
+import shutil
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import hearthbeat
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real homes, which may not be redistributed, are not at ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="events.csv"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `hearthbeat` as a process of its own, in an empty folder."""
+
+    def run(*arguments, stdin=subprocess.DEVNULL):
+        call = [sys.executable, "-m", "hearthbeat", *map(str, arguments)]
+        return subprocess.run(call, cwd=tmp_path, stdin=stdin, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture(scope="session", params=["full", "basic"])
+def eventful(request):
+    """Six weeks, over the spring clock change, with a trip, a collapse and a late morning."""
+    changes = [("trip", 18), ("collapse", 27), ("late-rising", 38)]
+    start = date(2026, 3, 1)
+    return hearthbeat.simulate(days=42, seed=3, kit=request.param, changes=changes, start=start)

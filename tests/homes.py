@@ -1,0 +1,73 @@
+"""Small homes written by hand, in which the right answer is plain."""
+
+from datetime import date, datetime, time, timedelta
+
+import polars as pl
+
+import hearthbeat
+
+FIRST = date(2026, 1, 5)
+
+
+def at(day, clock):
+    return datetime.combine(FIRST + timedelta(days=day), time.fromisoformat(clock))
+
+
+def busy(day, first, last, sensor, every=2):
+    minutes = int((at(day, last) - at(day, first)).total_seconds() // 60)
+    return [
+        (at(day, first) + timedelta(minutes=m), sensor, None) for m in range(0, minutes + 1, every)
+    ]
+
+
+def bathroom_trip(day, clock):
+    start = at(day, clock)
+    steps = [(0, "Bedroom"), (1, "Bathroom"), (3, "Bathroom"), (4, "Bedroom")]
+    return [(start + timedelta(minutes=m), sensor, None) for m, sensor in steps]
+
+
+def plain_day(day):
+    """Up at 07:00, three meals, out from 10:00 to 11:30, in bed at 22:30, one trip at 03:00."""
+    return [
+        *bathroom_trip(day, "03:00"),
+        *busy(day, "07:00", "07:04", "Bedroom", 1),
+        *busy(day, "07:05", "07:19", "Bathroom"),
+        *busy(day, "07:20", "07:50", "Kitchen"),
+        *busy(day, "07:52", "09:58", "Lounge", 6),
+        (at(day, "10:00"), "Front Door", None),
+        (at(day, "11:30"), "Front Door", None),
+        *busy(day, "11:31", "12:25", "Lounge", 6),
+        *busy(day, "12:30", "13:00", "Kitchen"),
+        *busy(day, "13:02", "17:56", "Lounge", 6),
+        *busy(day, "18:00", "18:30", "Kitchen"),
+        *busy(day, "18:32", "22:08", "Lounge", 6),
+        *busy(day, "22:15", "22:23", "Bathroom"),
+        *busy(day, "22:25", "22:29", "Bedroom", 1),
+    ]
+
+
+def plain_days(count):
+    return [row for day in range(count) for row in plain_day(day)]
+
+
+def without(rows, first, last):
+    return [row for row in rows if not first <= row[0] < last]
+
+
+def table(rows):
+    schema = {"time": pl.Datetime, "sensor": pl.String, "value": pl.String}
+    return pl.DataFrame(sorted(rows, key=lambda row: row[0]), schema, orient="row")
+
+
+def analysed(rows, **options):
+    return hearthbeat.analyze(table(rows), **options)
+
+
+def on_day(frame, day):
+    return frame.row(by_predicate=pl.col("date") == FIRST + timedelta(days=day), named=True)
+
+
+def doing(result, day, clock):
+    start, end = (pl.col(name).dt.replace_time_zone(None) for name in ("start", "end"))
+    moment = at(day, clock)
+    return result.episodes.filter(start <= moment, end > moment).select("activity", "label").row(0)

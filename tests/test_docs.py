@@ -1,0 +1,60 @@
+"""The manual's examples run, and nothing that users can reach is left out of it."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+
+import hearthbeat
+from hearthbeat.cli import app
+from hearthbeat.routine.markers import MARKERS
+from hearthbeat.simulation.changes import CHANGES
+from hearthbeat.sources.home import Kind, Room
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def page(name):
+    return (DOCS / f"{name}.md").read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(f"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_guide_s_commands_run(command, tmp_path):
+    hearthbeat.simulate(days=30, kit="basic").events.write_csv(tmp_path / "history.csv")
+    for line in "".join(blocks("guide", "sh")).splitlines():
+        done = command(*shlex.split(line)[1:])
+        assert done.returncode == 0, f"{line}: {done.stderr}"
+
+
+def test_the_guide_s_python_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks("guide", "python")), {})
+    assert "2026-02-03 unusual" in capsys.readouterr().out
+
+
+def test_the_input_examples_are_read(write):
+    settings = write(blocks("input", "toml")[0], "home.toml")
+    (recording,) = hearthbeat.read(write(blocks("input", "csv")[0]), home=settings).recordings
+    assert (recording.home.name, len(recording.events)) == ("Mum's flat", 3)
+    for line in blocks("input", "text")[0].splitlines():
+        assert len(hearthbeat.read(write(line, "a.txt")).recordings[0].events) == 1
+
+
+def test_every_command_and_option_is_in_the_reference():
+    sections = {s.split()[1].strip("`"): s for s in page("reference").split("### ")[1:]}
+    for name, command in typer.main.get_command(app).commands.items():
+        options = [o for p in command.params for o in p.opts if o.startswith("--")]
+        assert [option for option in options if option not in sections[name]] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [("reference", [m.name for m in MARKERS]), ("guide", CHANGES), ("input", [*Kind, *Room])],
+)
+def test_every_name_is_documented(name, terms):
+    assert [term for term in terms if f"`{term}`" not in page(name)] == []

@@ -1,0 +1,71 @@
+import polars as pl
+import pytest
+from homes import analysed, at, plain_days, table, without
+
+import hearthbeat
+
+HOSTILE = '../<script>alert("x")</script>'
+LATE = without(plain_days(20), at(17, "04:00"), at(17, "12:00"))
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 360, "height": 740}, offline=True)
+    yield context.new_page()
+    context.close()
+
+
+def test_a_carer_reads_the_summary_and_opens_any_day_on_a_phone(page, tmp_path):
+    analysed(LATE).write(tmp_path)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert len(requests) == 1
+    assert page.locator("h2").first.inner_text() == "One of the last seven days was unusual."
+    assert "Up at" in page.locator("#summary").inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#radars figure").count() == 7
+    assert (
+        page.locator("#radars .today.unusual").evaluate("e => getComputedStyle(e).stroke")
+        == "rgb(179, 38, 30)"
+    )
+    assert page.locator("#actogram a.row").count() == 20
+    assert "!" in page.get_by_label("Thu 22 January: Unusual").inner_text()
+
+    ordinary = page.locator("#day-2026-01-19")
+    assert not ordinary.is_visible()
+    page.get_by_label("Mon 19 January: Usual").click()
+    ordinary.get_by_text("This day in figures").click()
+    assert ordinary.get_by_role("row", name="Up at").inner_text().split() == [
+        "Up",
+        "at",
+        "07:00",
+        "07:00",
+    ]
+
+
+def test_homes_are_ranked_and_their_names_stay_text(page, tmp_path):
+    homes = {"Alice": plain_days(20), HOSTILE: [*LATE, (at(3, "09:00"), HOSTILE, None)]}
+    events = pl.concat(table(rows).with_columns(home=pl.lit(name)) for name, rows in homes.items())
+    hearthbeat.analyze(events).write(tmp_path / "out")
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    page.goto((tmp_path / "out/report.html").as_uri())
+    assert page.locator(".homes h3").all_inner_texts() == [HOSTILE, "Alice"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.locator(".homes a").first.click()
+    assert page.locator("h1").inner_text() == HOSTILE
+    assert page.locator("script").count() == 0
+
+
+def test_a_notebook_shows_the_report(page):
+    page.set_content(analysed(LATE)._repr_html_())
+    frame = page.frame_locator("iframe")
+    frame.get_by_label("Mon 19 January: Usual").click()
+    assert frame.locator("#day-2026-01-19").is_visible()
+
+
+def test_a_single_event_gives_a_report_that_says_what_it_lacks(tmp_path):
+    analysed([(at(0, "09:00"), "Hall", None)]).write(tmp_path)
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "It is too soon to say" in report
+    assert "No entrance sensor is known" in report
