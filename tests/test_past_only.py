@@ -7,11 +7,12 @@ from datetime import datetime, time, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from homes import analysed, plain_days
 from polars.testing import assert_frame_equal
 
 import hearthbeat
-from hearthbeat.monitor import DETECTORS
+from hearthbeat.detectors.methods import detector_for
+from hearthbeat.options import Method
+from hearthbeat.sources.home import Home
 
 
 def assert_past_only(events, cut_days, **options):
@@ -94,10 +95,11 @@ def test_events_older_than_those_fed_are_refused(eventful):
         monitor.feed(recording.events[:100])
 
 
-@pytest.mark.parametrize("make", DETECTORS.values())
-def test_every_detector_keeps_the_contract(make):
-    days = [judged.day for judged in analysed(plain_days(30)).homes[0].judged]
-    detector, untouched = make(), deepcopy(days)
+@pytest.mark.parametrize("method", Method)
+def test_every_detector_keeps_the_contract(method):
+    twin = hearthbeat.simulate(days=30, kit="basic", faults=False)
+    days = [judged.day for judged in hearthbeat.analyze(twin.events).homes[0].judged][:-1]
+    detector, untouched = detector_for(method, Home("home", "UTC", ())), deepcopy(days)
     assert detector.score(days[0]) is None
     for day in days[:-1]:
         detector.learn(day)

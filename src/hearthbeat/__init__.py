@@ -7,11 +7,21 @@ from hearthbeat.errors import InputError
 
 if TYPE_CHECKING:
     from hearthbeat.analysis import Analysis, analyze
+    from hearthbeat.evaluation.reproduction import reproduce
     from hearthbeat.monitor import Monitor
     from hearthbeat.simulation.twin import change_home, simulate
     from hearthbeat.sources.reading import read
 
-__all__ = ["Analysis", "InputError", "Monitor", "analyze", "change_home", "read", "simulate"]
+__all__ = [
+    "Analysis",
+    "InputError",
+    "Monitor",
+    "analyze",
+    "change_home",
+    "read",
+    "reproduce",
+    "simulate",
+]
 
 # Imported on first use, so that the command starts without loading Polars.
 _MODULES = {
@@ -20,6 +30,7 @@ _MODULES = {
     "change_home": "simulation.twin",
     "Monitor": "monitor",
     "read": "sources.reading",
+    "reproduce": "evaluation.reproduction",
     "simulate": "simulation.twin",
 }
 

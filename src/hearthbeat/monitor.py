@@ -1,6 +1,6 @@
 """One home's whole path, a day at a time. A history is the same steps, given many days at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,8 +12,7 @@ from hearthbeat import wording
 from hearthbeat.activities.annotations import Annotations, labels_in_force
 from hearthbeat.activities.episodes import Activity, Episode
 from hearthbeat.activities.rules import recognise
-from hearthbeat.detectors.base import Detector
-from hearthbeat.detectors.personal import PersonalRoutine
+from hearthbeat.detectors.methods import detector_for
 from hearthbeat.errors import InputError
 from hearthbeat.options import EpisodeSource, Method, Sensitivity
 from hearthbeat.routine.day import Day, summarise
@@ -24,11 +23,9 @@ from hearthbeat.timeline.frame import OPENS, Frame, from_us, to_us
 from hearthbeat.timeline.minutes import build_timeline
 from hearthbeat.timeline.signals import Signals, still_needed
 from hearthbeat.timeline.thresholds import Levels
-from hearthbeat.verdict.decide import LIMITS, Status, Verdict, decide
+from hearthbeat.verdict.decide import Status, Verdict, decide, limits_for
 from hearthbeat.watch.alerts import Alert, AlertKind
 from hearthbeat.watch.silence import SilenceWatch
-
-DETECTORS: dict[Method, Callable[[], Detector]] = {Method.DEFAULT: PersonalRoutine}
 
 
 @dataclass(frozen=True)
@@ -57,8 +54,8 @@ class Monitor:
         self.levels = Levels()
         self._zone = ZoneInfo(home.timezone)
         self._annotated = episodes == EpisodeSource.ANNOTATIONS
-        self._limits = LIMITS[sensitivity]
-        self._detector = DETECTORS[method]()
+        self._limits = limits_for(method, sensitivity)
+        self._detector = detector_for(method, home)
         self._watch = SilenceWatch(self._zone, sensitivity)
         self._events = pl.DataFrame(schema=SCHEMA)
         self._next_day: date | None = None

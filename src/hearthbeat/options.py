@@ -15,6 +15,16 @@ class Sensitivity(StrEnum):
 
 class Method(StrEnum):
     DEFAULT = "default"
+    GRU = "gru"
+    MARKERS = "markers"
+    FOREST = "forest"
+    CONTEXT_FOREST = "context-forest"
+
+
+class Paper(StrEnum):
+    GRU = "gru"
+    MARKERS = "markers"
+    FOREST = "forest"
 
 
 class EpisodeSource(StrEnum):

@@ -21,8 +21,8 @@ LABELS = {
     Activity.SLEEP: "sleep|^nap",
     Activity.AWAY: "leave.?home|step.?out|^away|^outing",
     Activity.COOK: "cook|meal.?prep|wash.*dishes|kitchen",
-    Activity.EAT: "^eat|^breakfast|^lunch|^dinner|dining",
-    Activity.LEISURE: "relax|watch.?tv|^read|^work|phone|leisure|desk",
+    Activity.EAT: r"\beat|^breakfast|^lunch|^dinner|dining",
+    Activity.LEISURE: r"relax|watch.?tv|\bread|\bwork|phone|leisure|desk",
 }
 
 
@@ -31,7 +31,7 @@ def activity_of(label: str | None) -> Activity:
     return next(matching, Activity.OTHER)
 
 
-def _current_labels(times_us: list[int], labels: list[str | None]) -> list[str | None]:
+def current_labels(times_us: list[int], labels: list[str | None]) -> list[str | None]:
     """The label in force after each row. Of nested `begin` and `end` pairs, the innermost."""
     begun: dict[str, int] = {}
     current: list[str | None] = []
@@ -69,7 +69,7 @@ class Annotations:
     @classmethod
     def of(cls, events: pl.DataFrame) -> "Annotations":
         times = events["time"].dt.epoch("us")
-        labels = [None, *_current_labels(times.to_list(), events["label"].to_list())]
+        labels = [None, *current_labels(times.to_list(), events["label"].to_list())]
         activities = {label: activity_of(label).value for label in set(labels)}
         return cls(
             times.to_numpy(),

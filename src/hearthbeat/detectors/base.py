@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from hearthbeat.routine.day import Day
+from hearthbeat.routine.markers import Unit
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Evidence:
     low: float
     high: float
     surprise: float  # like a z-score: positive for more or later
+    # A forecast figure brings its own name and unit, and `low` to `high` is what was expected.
+    forecast: tuple[str, Unit] | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from hearthbeat.activities.episodes import Activity, Doings
+from hearthbeat.activities.episodes import Activity, Doings, Intervals
 from hearthbeat.routine.markers import measure
 from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges, runs
 from hearthbeat.timeline.frame import DAY, HOUR, Frame
@@ -33,6 +33,7 @@ class Day:
     away_minutes: Floats  # by clock hour alone
     movement: Floats  # the whole home's active minutes in each ten minutes of the clock
     markers: dict[str, float]
+    intervals: Intervals  # from noon the day before
     length_minutes: int
     trips: Spans  # away for the night or longer
     unseen: Spans  # trips excepted
@@ -85,6 +86,7 @@ def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day
             clock.clip(0, DAY - 1) // SLOT_MINUTES, timeline.moves[today] > 0, DAY // SLOT_MINUTES
         ).astype(float),
         markers=measure(timeline, doings, known, thresholds),
+        intervals=doings.intervals(frame, frame.hours(-12, 24)),
         length_minutes=len(clock),
         trips=spans(trips),
         unseen=spans(~(known | trips)),

@@ -23,6 +23,7 @@ class Unit(Enum):
     MINUTES = auto()
     COUNT = auto()
     PER_MINUTE = auto()
+    YES_NO = auto()
 
 
 @dataclass(frozen=True)

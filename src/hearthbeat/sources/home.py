@@ -1,6 +1,7 @@
 """What a home is fitted with."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -59,11 +60,16 @@ class Sensor:
         return self.room or (Room.BEDROOM if self.kind in VITAL_KINDS else Room.OTHER)
 
 
+# What the user set for the markers method: marker → `threshold` or `weight` → value.
+MarkerRules = Mapping[str, Mapping[str, float]]
+
+
 @dataclass(frozen=True)
 class Home:
     name: str
     timezone: str
     sensors: tuple[Sensor, ...]
+    markers: MarkerRules = field(default_factory=dict)
 
     def names(self, kinds: frozenset[Kind]) -> list[str]:
         return [sensor.name for sensor in self.sensors if sensor.kind in kinds]

@@ -71,10 +71,15 @@ def _kind(named: Kind | None, values: Values) -> Kind:
     return named or Kind.MOTION
 
 
+def room_named(name: str) -> Room | None:
+    place = _first_match("rooms", name)
+    return None if place in (None, "outdoors") else Room(str(place))
+
+
 def describe(name: str, values: Values, hint: str = "") -> Sensor:
     """`hint` is whatever else the source says of the sensor, such as a room column."""
     place = _first_match("rooms", hint) or _first_match("rooms", name)
-    room = None if place in (None, "outdoors") else Room(str(place))
+    room = room_named(hint) or room_named(name)
     named = _named_kind(name, hint, placed=place is not None)
     if named is Kind.SWITCH and values is Values.NUMBERS and "light" in name.lower():
         named = Kind.LIGHT

@@ -12,12 +12,12 @@ from hearthbeat.errors import InputError, TimezoneNeededError
 from hearthbeat.options import DateOrder, chosen
 from hearthbeat.sources.casas import read_sensor_map
 from hearthbeat.sources.events import Recording, is_activity
-from hearthbeat.sources.parsing import parse_rows, read_file, stem, with_rooms
+from hearthbeat.sources.parsing import parse_rows, read_file, with_rooms
 from hearthbeat.sources.recording import build_recording, listed
 from hearthbeat.sources.rows import RawRows, SetAside, describe_set_aside
 from hearthbeat.sources.settings import Settings, known_timezone, load_settings
 from hearthbeat.sources.tables import read_frame
-from hearthbeat.sources.text import read_text
+from hearthbeat.sources.text import read_text, stem
 from hearthbeat.wording import say
 
 PathLike = str | os.PathLike[str]

@@ -25,6 +25,17 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:NAMES_LISTED]) + (", …" if len(names) > NAMES_LISTED else "")
 
 
+def without_strays(rows: pl.DataFrame, aside: SetAside) -> pl.DataFrame:
+    """One home's rows, sorted by `time`, without the few that a wrong clock put years away."""
+    era = (pl.col("time").diff() > STRAY_DISTANCE).fill_null(False).cum_sum()
+    size = pl.len().over(era)
+    rows = aside.drop(rows, (size <= STRAY_ROWS) & (size < size.max()), "stray")
+    if rows["time"][-1] - rows["time"][0] > timedelta(days=366 * MAX_YEARS):
+        source = rows["file"][0]
+        raise InputError(f"{source} spans more than the limit of {MAX_YEARS} years in one home.")
+    return rows
+
+
 def _in_order(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
     """With `time`, sorted, under one spelling of each sensor, and without doubles and strays."""
     name = (
@@ -40,9 +51,7 @@ def _in_order(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFram
     rows = aside.drop(rows, pl.col("time").is_null(), "time")
     rows = rows.sort("time", "sensor", maintain_order=True)
     rows = aside.drop(rows, ~pl.struct("time", "sensor", "number").is_first_distinct(), "duplicate")
-    era = (pl.col("time").diff() > STRAY_DISTANCE).fill_null(False).cum_sum()
-    size = pl.len().over(era)
-    return aside.drop(rows, (size <= STRAY_ROWS) & (size < size.max()), "stray")
+    return without_strays(rows, aside)
 
 
 def _sensors(rows: pl.DataFrame, settings: HomeSettings) -> tuple[Sensor, ...]:
@@ -81,9 +90,7 @@ def build_recording(
     if (count := rows["sensor"].n_unique()) > MAX_SENSORS:
         raise InputError(f"{source} has {count} sensors in one home; the limit is {MAX_SENSORS}.")
     rows = _in_order(rows, timezone, aside)
-    if rows["time"][-1] - rows["time"][0] > timedelta(days=366 * MAX_YEARS):
-        raise InputError(f"{source} spans more than the limit of {MAX_YEARS} years in one home.")
-    home = Home(name, timezone, _sensors(rows, settings))
+    home = Home(name, timezone, _sensors(rows, settings), settings.marker_rules)
     is_read = pl.col("sensor").is_in(home.names(ACTIVITY_KINDS | MEASURING_KINDS))
     is_word = pl.col("spelling") == Values.WORDS.value
     rows = aside.drop(rows, is_read & is_word, "value")

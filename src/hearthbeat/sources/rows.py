@@ -8,6 +8,7 @@ import polars as pl
 from hearthbeat.wording import say
 
 TEXT_COLUMNS = ("home", "stamp", "sensor", "value", "label", "hint")
+HOME_COLUMNS = "home home_id patient_id household house participant participant_id resident"
 LINES_NAMED = 5
 
 

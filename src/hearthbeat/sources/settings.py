@@ -7,10 +7,10 @@ from pathlib import Path
 from zoneinfo import available_timezones
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from hearthbeat.errors import InputError
-from hearthbeat.sources.home import Home, Kind, Room, Sensor
+from hearthbeat.sources.home import Home, Kind, MarkerRules, Room, Sensor
 from hearthbeat.sources.text import read_text
 
 
@@ -36,14 +36,24 @@ class SensorSettings(_Strict):
         return value.strip().lower() if isinstance(value, str) else value
 
 
+class MarkerSettings(_Strict):
+    threshold: float | None = Field(None, gt=0, allow_inf_nan=False)
+    weight: float | None = Field(None, ge=0, allow_inf_nan=False)
+
+
 class HomeSettings(_Strict):
     timezone: str | None = None
     sensors: dict[str, SensorSettings] = {}
+    markers: dict[str, MarkerSettings] = {}
 
     @field_validator("timezone")
     @classmethod
     def _known(cls, name: str) -> str:
         return known_timezone(name)
+
+    @property
+    def marker_rules(self) -> MarkerRules:
+        return {name: rule.model_dump(exclude_none=True) for name, rule in self.markers.items()}
 
     def correct(self, sensor: Sensor) -> Sensor:
         for name, given in self.sensors.items():
@@ -64,6 +74,7 @@ class Settings(HomeSettings):
             update={
                 "timezone": own.timezone or self.timezone,
                 "sensors": self.sensors | own.sensors,
+                "markers": self.markers | own.markers,
             }
         )
 

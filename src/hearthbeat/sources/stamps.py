@@ -6,6 +6,7 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
+from hearthbeat.sources.rows import SetAside
 
 PLAIN_FORMAT = "%Y-%m-%d %H:%M:%S%.f"
 STAMP = (
@@ -24,6 +25,7 @@ ORDERED_DATES = {
 }
 EPOCH_SECONDS = (10**8, 10**10)  # 1973 to 2286
 SPREADSHEET_DAYS = (25569, 80000)  # counted from 1899-12-30, so the first is 1970-01-01
+QUOTED_CHARACTERS = 60
 YEARS = (1900, 2300)
 
 
@@ -99,6 +101,23 @@ def parse_stamps(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl
             offset.scatter(others, parsed["offset_s"]),
         )
     return rows.with_columns(wall=wall, offset_s=offset)
+
+
+def timed_rows(
+    rows: pl.DataFrame, source: str, order: DateOrder | None, aside: SetAside
+) -> pl.DataFrame:
+    """The rows whose `stamp` can be read, with `file` and the columns of `parse_stamps`."""
+    if rows.is_empty():
+        raise InputError(f"{source} has a header but no rows.")
+    rows = parse_stamps(rows, source, order).with_columns(file=pl.lit(source, pl.Categorical))
+    untimed = rows.filter(pl.col("wall").is_null())
+    if len(untimed) > len(rows) / 2:
+        line, stamp = untimed.select("line", "stamp").row(0)
+        raise InputError(
+            f"{source}, line {line}: {(stamp or '')[:QUOTED_CHARACTERS]!r} is not a date "
+            "with a time of day, such as 2026-05-31 07:41:00."
+        )
+    return aside.drop(rows, pl.col("wall").is_null(), "time")
 
 
 def instants(timezone: str) -> pl.Expr:

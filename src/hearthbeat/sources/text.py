@@ -10,6 +10,11 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 BLOCK_BYTES = 2**24
 
 
+def stem(path: Path) -> str:
+    """`hh101` for `data/hh101.txt.gz`."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
 def _unpacked(path: Path) -> bytes:
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
         blocks = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from hearthbeat.detectors.base import Finding
-from hearthbeat.options import Sensitivity
+from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
 from hearthbeat.verdict.reasons import explain, explain_gap
 from hearthbeat.wording import say
@@ -25,7 +25,19 @@ class Limits:
     unusual: float
 
 
-LIMITS = {Sensitivity.NORMAL: Limits(3.3, 3.9), Sensitivity.HIGH: Limits(2.9, 3.4)}
+# For `normal` and `high`. Each method has a scale of its own; docs/methods.md says how these
+# limits were set.
+_LIMITS = {
+    Method.DEFAULT: (Limits(3.3, 3.9), Limits(2.9, 3.4)),
+    Method.GRU: (Limits(0.8, 1.0), Limits(0.65, 0.8)),
+    Method.MARKERS: (Limits(1.2, 1.5), Limits(1.0, 1.25)),
+    Method.FOREST: (Limits(0.56, 0.6), Limits(0.54, 0.57)),
+    Method.CONTEXT_FOREST: (Limits(0.56, 0.6), Limits(0.54, 0.57)),
+}
+
+
+def limits_for(method: Method, sensitivity: Sensitivity = Sensitivity.NORMAL) -> Limits:
+    return _LIMITS[method][sensitivity == Sensitivity.HIGH]
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ EVENING_BEFORE = -6 * HOUR
 def amount(value: float, unit: Unit) -> str:
     if unit is Unit.CLOCK:
         return wording.clock(value)
+    if unit is Unit.YES_NO:
+        return say("unit.yes" if value >= 0.5 else "unit.no")
     return wording.duration(value) if unit is Unit.MINUTES else str(round(value))
 
 
@@ -37,6 +39,10 @@ def usual_range(low: float, high: float, unit: Unit) -> str:
 
 
 def _sentence(evidence: Evidence) -> str:
+    if evidence.forecast:
+        name, unit = evidence.forecast
+        seen, expected = amount(evidence.seen, unit), usual_range(evidence.low, evidence.high, unit)
+        return say("reason.forecast", name=name, seen=seen, expected=expected)
     nothing = round(evidence.seen) == 0
     if evidence.hours is None:
         unit = BY_NAME[evidence.what].unit
@@ -66,6 +72,8 @@ def _sentence(evidence: Evidence) -> str:
 
 
 def _same_story(one: Evidence, other: Evidence) -> bool:
+    if one.forecast or other.forecast:
+        return one.what == other.what
     topics = [BY_NAME[e.what].topic if e.hours is None else e.what for e in (one, other)]
     if one.hours is None or other.hours is None:
         return topics[0] == topics[1]
