@@ -1,4 +1,4 @@
-from homes import analysed, at, plain_days, without
+from homes import analysed, at, doing, plain_days, without
 
 DAYS = plain_days(24)
 
@@ -55,3 +55,16 @@ def test_an_unusual_day_is_told_the_next_morning():
         kind="unusual-day"
     )
     assert alerts["time"].dt.replace_time_zone(None).to_list() == [at(21, "06:00")]
+
+
+def test_a_fall_in_the_bathroom_at_bedtime_is_not_given_a_night_s_grace():
+    rows = without(DAYS, at(20, "22:24"), at(21, "07:00"))
+    assert urgent(rows)[0][:2] == (at(21, "01:23"), "stillness")
+    assert doing(analysed(rows), 21, "02:00")[0] == "other"
+
+
+def test_the_kitchen_after_the_door_means_at_home():
+    bins = [(at(20, "14:00"), "Front Door", None), (at(20, "14:01"), "Kitchen", None)]
+    rows = without(DAYS, at(20, "14:00"), at(22, "09:00")) + bins
+    assert urgent(rows)[0][:2] == (at(20, "17:01"), "stillness")
+    assert "away" not in analysed(rows).days["status"]

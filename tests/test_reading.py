@@ -89,7 +89,7 @@ def test_a_data_frame_brings_its_own_zone():
         ("", "is empty"),
         ("time,sensor\n", "no rows"),
         ("\nwho,what\n1,2\n", "line 2: expected a header"),
-        ("hour,Kitchen,Hall\n2026-05-13 07:00:00,2.0,7.0\n2026-05-13 08:00:00,0.0,1.0\n", "line 1"),
+        ("hour,Kitchen,Hall\n2026-05-13 07:00:00,2.0,7.0\n2026-05-13 08:00:00,0.0,1.0\n", "hourly"),
         ("time,sensor\nyesterday,Kitchen\n", "line 2: 'yesterday' is not a date"),
         ("time,sensor\n2026-05-13,Kitchen\n", "line 2: .* with a time of day"),
         ("time,sensor\n01/02/2026 07:00,Kitchen\n", "line 2: .*--date-order"),
@@ -120,6 +120,8 @@ def test_an_archive_past_the_limit_is_refused(write, monkeypatch):
 
 def test_date_order_settles_an_ambiguous_date(write):
     path = write("time,sensor\n01/02/2026 07:00,Kitchen\n")
+    dotted = write("time,sensor\n01.02.2026 07:00,Kitchen\n", "dotted.csv")
+    assert [activity(dotted, date_order=order)[0][0].month for order in (None, "mdy")] == [2, 1]
     assert [activity(path, date_order=order)[0][0].month for order in ("dmy", "mdy")] == [2, 1]
 
 
@@ -258,3 +260,28 @@ def test_order_and_doubles_change_nothing(rows, seed):
     one, other = (read(pl.DataFrame(r, ["time", "sensor"], orient="row")) for r in (rows, muddled))
     assert_frame_equal(one.recordings[0].events, other.recordings[0].events)
     assert len(one.recordings[0].events) == len(set(rows))
+
+
+def test_homes_are_told_apart_by_any_usual_column_and_other_columns_are_named(write):
+    names = ["Mrs Smith", "mrs smith", "B"]
+    rows = "".join(f"\n2026-01-05 07:0{n},Hall,{name}" for n, name in enumerate(names))
+    reading = read(write("time,sensor,Client Name" + rows))
+    assert [(r.home.name, len(r.events)) for r in reading.recordings] == [
+        ("B", 1),
+        ("Mrs Smith", 2),
+    ]
+    assert "The column Who is not used" in read(write("time,sensor,Who" + rows)).notes[0]
+
+
+def test_casas_files_of_one_name_in_two_folders_are_two_homes(tmp_path):
+    paths = [tmp_path / name / "data" for name in ("aruba", "milan")]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text("2026-01-05 07:00:00 M001 ON")
+    assert [r.home.name for r in read(paths).recordings] == ["aruba/data", "milan/data"]
+
+
+def test_a_date_with_day_and_month_swapped_is_set_aside(write):
+    rows = "".join(f"2026-02-12 07:{minute:02},Hall\n" for minute in range(60))
+    reading = read(write(f"time,sensor\n{rows}2026-12-02 08:00,Hall\n"))
+    assert reading.set_aside.select("line", "reason").rows() == [(62, "stray")]

@@ -69,3 +69,19 @@ def test_a_single_event_gives_a_report_that_says_what_it_lacks(tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "It is too soon to say" in report
     assert "No entrance sensor is known" in report
+
+
+def test_a_sensor_that_is_still_down_is_in_the_summary(tmp_path):
+    rows = [row for row in plain_days(5) if row[1] != "Bathroom" or row[0] < at(2, "00:00")]
+    analysed([*rows, (at(2, "00:00"), "Bathroom", "unavailable")]).write(tmp_path)
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Bathroom is unavailable, and was last heard at 22:23 on Tue 6 January" in report
+
+
+def test_an_earlier_run_s_pages_do_not_outlive_it(tmp_path):
+    hearthbeat.analyze([table(plain_days(1)).with_columns(home=pl.lit(n)) for n in "ab"]).write(
+        tmp_path
+    )
+    (tmp_path / "homes/notes.html").touch()
+    analysed(plain_days(1)).write(tmp_path, report=False)
+    assert [page.name for page in tmp_path.rglob("*.html")] == ["notes.html"]

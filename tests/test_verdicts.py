@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import polars as pl
 import pytest
-from homes import analysed, at, bathroom_trip, busy, on_day, plain_days, without
+from homes import analysed, at, bathroom_trip, busy, on_day, plain_days, table, without
 
 import hearthbeat
 
@@ -122,3 +122,21 @@ def test_few_ordinary_days_are_called_unusual():
     twins = (hearthbeat.simulate(seed=seed, kit="basic") for seed in range(100, 106))
     days = pl.concat(hearthbeat.analyze(twin.events).days for twin in twins).drop_nulls("score")
     assert (days["status"] == "unusual").mean() < 1 / 20
+
+
+def test_days_without_movement_are_never_usual_and_never_learned():
+    beats = [
+        (t, s, "90") for d in range(40) for t, s, _ in busy(d, "00:00", "23:00", "Battery", 60)
+    ]
+    for fell in (3, 20):
+        days = analysed([row for row in DAYS if row[0] < at(fell, "13:00")] + beats).days
+        assert set(days["status"][fell + 1 :]) == {"unusual"}
+
+
+def test_a_home_that_stops_while_others_go_on_is_pointed_out(tmp_path):
+    homes = {"a": DAYS, "b": [row for row in DAYS if row[0] < at(21, "13:00")]}
+    result = hearthbeat.analyze([table(r).with_columns(home=pl.lit(n)) for n, r in homes.items()])
+    result.write(tmp_path)
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert [home.home.name for home in result.fallen_silent] == ["b"]
+    assert report.index("No movement since 12:58 on Mon 26 January") < report.index(">a</a>")

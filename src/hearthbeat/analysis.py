@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,11 @@ from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike, Reading, read
 from hearthbeat.tables import TABLE_NAMES, Tables, tabulate, write_csv
+from hearthbeat.views.pages import remove_pages
 from hearthbeat.wording import say
 
 EVENTS_AT_A_TIME = 200_000
+FALLEN_SILENT_AFTER = timedelta(hours=14)
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class HomeAnalysis:
     home: Home
     judged: tuple[JudgedDay, ...]
     tables: Tables
+    last_activity: datetime
     notes: tuple[str, ...]
 
 
@@ -37,6 +41,16 @@ class Analysis:
     set_aside: pl.DataFrame
     notes: tuple[str, ...]
     simulated: bool = False  # the report then says so
+
+    @property
+    def fallen_silent(self) -> list[HomeAnalysis]:
+        """The homes whose last movement is long before another's, the most recent first.
+
+        No home's tables depend on the others, so only this shows that one has stopped.
+        """
+        latest = max(home.last_activity for home in self.homes)
+        silent = (home for home in self.homes if latest - home.last_activity > FALLEN_SILENT_AFTER)
+        return sorted(silent, key=lambda home: home.last_activity, reverse=True)
 
     def _parts(self, name: str) -> list[pl.DataFrame]:
         return [getattr(home.tables, name) for home in self.homes]
@@ -80,6 +94,7 @@ class Analysis:
         for name in TABLE_NAMES:
             write_csv(self._parts(name), folder / f"{name}.csv")
         write_csv([self.set_aside], folder / "set_aside.csv")
+        remove_pages(folder)
         if report:
             from hearthbeat.views.report import write_report
 
@@ -103,7 +118,8 @@ def _analyze_home(recording: Recording, monitor: Monitor, progress: Progress) ->
         progress.advance(len(events))
     judged += monitor.preview()
     home = monitor.doors.settle(recording.home)
-    return HomeAnalysis(home, tuple(judged), tabulate(recording, home, judged), recording.notes)
+    tables = tabulate(recording, home, judged)
+    return HomeAnalysis(home, tuple(judged), tables, recording.last_activity, recording.notes)
 
 
 def analyze_reading(

@@ -67,6 +67,8 @@ class Monitor:
 
         `until` says that the source was listening up to then. It defaults to the last event.
         """
+        if events.schema != SCHEMA:
+            raise InputError("Feed the `events` of a recording that `read` made.")
         if len(events):
             if to_us(events["time"][0]) < self._until_us:
                 raise InputError("Events must not be older than those already fed.")
@@ -118,7 +120,7 @@ class Monitor:
 
         day = summarise(timeline, doings, thresholds)
         verdict = decide(day, self._detector.score(day), self._limits)
-        if day.is_whole:
+        if day.teaches:
             self._detector.learn(day)
         if verdict.status is Status.UNUSUAL:
             name, reasons = wording.day_name(day.date), " ".join(verdict.reasons)

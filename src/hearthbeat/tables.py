@@ -95,6 +95,7 @@ def sensors_table(home: Home, events: pl.DataFrame) -> pl.DataFrame:
     seen = events.group_by("sensor").agg(
         rows=pl.len(),
         dropouts=(pl.col("value").is_null().shift() & pl.col("value").is_not_null()).sum(),
+        available=pl.col("value").last().is_not_null(),
         first=time.min(),
         last=time.filter(pl.col("value").is_not_null()).max(),
     )

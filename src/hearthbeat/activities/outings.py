@@ -47,7 +47,9 @@ def find_outings(timeline: Timeline, began_away: bool) -> Flags:
         left, back = uses[pair : pair + 2]
         between = slice(max(left + 1 + DOORSTEP_MINUTES, 0), max(back - DOORSTEP_MINUTES, 0))
         busy = life[between]
-        stayed_in = left >= 0 and busy[:MIN_MINUTES].any()
+        stayed_in = left >= 0 and (
+            busy[:MIN_MINUTES].any() or timeline.moved_indoors[left : between.start].any()
+        )
         # Falling just after coming home must not pass for going out again.
         came_in = left > 0 and away[left - 1] and indoors[left : between.start].any()
         if stayed_in or came_in or busy.sum() > MAX_BUSY_SHARE * len(busy):

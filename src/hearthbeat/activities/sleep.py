@@ -19,6 +19,7 @@ MERGE_GAPS_UNDER_MINUTES = 20
 MIN_SLEEP_MINUTES = 30
 NIGHT_HOURS = (23, 6)
 EVENING_HOUR = 19
+NOBODY_SLEEPS_IN = (Room.BATHROOM, Room.KITCHEN)
 # Away from the bedroom a still hour may be television, unless there is no sensor to see the bed.
 NIGHT_STILL_MINUTES = {True: 90, False: 30}
 
@@ -52,8 +53,10 @@ def find_sleep(
         room = None if timeline.location[start] == NOWHERE else ROOMS[timeline.location[start]]
         if Room.BEDROOM in vitals and vitals[Room.BEDROOM][start:end].mean() > 0.5:
             return start
+        if room in NOBODY_SLEEPS_IN and sees_bed[start]:
+            return None
         in_bedroom = room is Room.BEDROOM
-        # Someone still on the kitchen floor since the afternoon must not be reported as asleep.
+        # Someone still since the afternoon must not be reported as asleep.
         at_night = night[start:end].any() and not NIGHT_HOURS[1] <= hour[start] < EVENING_HOUR
         if room in thresholds.light and room in light:
             lux = light[room][start:end]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hearthbeat.analysis import Analysis
     from hearthbeat.sources.home import Home
 
-LATEST_UNUSUAL_DAYS = 5
+LATEST_SHOWN = 5
 
 
 def show(text: str = "") -> None:
@@ -49,11 +49,27 @@ def show_analysis(analysis: "Analysis", out: Path, report: bool) -> None:
     homes = f" of {len(analysis.homes)} homes" if len(analysis.homes) > 1 else ""
     show()
     show(f"Days{homes}: {', '.join(f'{count} {status}' for status, count in counts)}.")
-    unusual = days.filter(status="unusual").sort("date", "home").tail(LATEST_UNUSUAL_DAYS)
+    unusual = days.filter(status="unusual").sort("date", "home").tail(LATEST_SHOWN)
     if len(unusual):
         show("Latest unusual days:")
     for home, date, reasons in unusual.select("home", "date", "reasons").iter_rows():
         show(f"  {f'{home}, ' if homes else ''}{wording.day_name(date, 'full')}: {reasons}")
+    alerts = [
+        (time, f"{home.home.name}, " if homes else "", message)
+        for home in analysis.homes
+        for _, time, kind, message in home.tables.alerts.iter_rows()
+        if kind != "unusual-day"
+    ]
+    if alerts:
+        show("Latest alerts that would have been sent:")
+    for time, home, message in sorted(alerts)[-LATEST_SHOWN:]:
+        show(f"  {home}{wording.moment(time)}: {message}")
+    for silent in analysis.fallen_silent[:LATEST_SHOWN]:
+        show(
+            f"{silent.home.name}: {say('homes.silent', since=wording.moment(silent.last_activity))}"
+        )
+    if not homes:
+        show(say("summary.last_activity", time=wording.moment(analysis.homes[0].last_activity)))
     show()
     show(f"Tables: {out.resolve()}")
     if report:

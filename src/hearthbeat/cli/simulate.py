@@ -1,6 +1,6 @@
 """`hearthbeat simulate` and `hearthbeat demo`."""
 
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -15,15 +15,6 @@ from hearthbeat.wording import say
 DEMO_DAYS = 63
 DEMO_SEED = 7
 DEMO_CHANGES = (("trip", 26), ("night-outing", 40), ("night-trips", 51), ("late-rising", 61))
-
-
-def _change(text: str) -> tuple[str, date | int]:
-    name, _, when = text.partition("@")
-    try:
-        return name.lower(), int(when) if when.isdigit() else date.fromisoformat(when)
-    except ValueError:
-        examples = "late-rising@40 or late-rising@2026-02-13"
-        raise InputError(f"--change {text} needs a day's number or a date: {examples}.") from None
 
 
 def simulate(
@@ -63,7 +54,7 @@ def simulate(
         for name, function in CHANGES.items():
             show(f"{name:16} {function.__doc__}")
         return
-    changes = [_change(text) for text in change or ()]
+    changes = change or []
     if real:
         inputs.keep_inputs([*real, *filter(None, [home])], (out / name for name in twin.FILES))
         homes = {r.home.name: r for r in inputs.read_files(real, timezone, home).recordings}

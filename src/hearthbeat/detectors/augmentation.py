@@ -50,7 +50,8 @@ def _blend_two_days(days: Floats, rng: Generator) -> Floats:
 
 def _swap_one_context(days: Floats, rng: Generator) -> Floats:
     swapped = rng.integers(len(CONTEXTS), size=(len(days), 1)) == CONTEXT_OF
-    return np.where(swapped, rng.permutation(days), days)
+    mixed: Floats = np.where(swapped, rng.permutation(days), days)
+    return mixed
 
 
 AUGMENTATIONS: tuple[Callable[[Floats, Generator], Floats], ...] = (

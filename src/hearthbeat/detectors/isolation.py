@@ -22,7 +22,8 @@ def _typical_depth(sizes: Floats) -> Floats:
     """The mean depth at which a search fails in a binary tree of so many points."""
     many = np.maximum(sizes, 2)
     depth = 2 * (np.log(many - 1) + np.euler_gamma) - 2 * (many - 1) / many
-    return np.where(sizes > 2, depth, sizes.clip(1) - 1)
+    typical: Floats = np.where(sizes > 2, depth, sizes.clip(1) - 1)
+    return typical
 
 
 def isolation_scores(training: Floats, scored: Floats, seed: int = 0) -> Floats:

@@ -10,7 +10,7 @@ MARKERS_WEIGHT = 0.25
 # more so in the directions that carers look for, given here by the weight's sign.
 LONE_MARKER_WEIGHT = 0.7
 CONCERNS = {
-    "night_bathroom_trips": 1.25,
+    "night_bathroom_trips": 1.4,
     "night_out_minutes": 0.9,
     "rising": 1.1,
     "meals": -1.1,

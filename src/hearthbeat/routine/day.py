@@ -15,6 +15,9 @@ from hearthbeat.timeline.thresholds import Thresholds
 MIN_TRIP_MINUTES = 16 * HOUR
 MIN_KNOWN_SHARE = 0.75
 SLOT_MINUTES = 10
+DAY_BEGINS_HOUR = 6
+LIFELESS_FOR_MINUTES = 12 * HOUR
+STRAY_MINUTES = 3
 
 Spans = tuple[tuple[int, int], ...]  # clock minutes, from and to
 
@@ -44,8 +47,20 @@ class Day:
         return np.where((self.seen_minutes >= HOUR / 2) | (self.counts > 0), self.counts, np.nan)
 
     @property
+    def is_lifeless(self) -> bool:
+        """Seen at home through most of the waking day, with no more than stray firings."""
+        at_home = (self.seen_minutes[-1] - self.away_minutes)[DAY_BEGINS_HOUR:].sum()
+        moved = self.active_minutes[-1, DAY_BEGINS_HOUR:].sum()
+        return bool(at_home >= LIFELESS_FOR_MINUTES and moved <= STRAY_MINUTES)
+
+    @property
+    def teaches(self) -> bool:
+        """Whether it belongs in the routine."""
+        return self.is_whole and not self.is_lifeless
+
+    @property
     def is_whole(self) -> bool:
-        """Whether enough of it was seen, at home, to call it usual or to learn from it."""
+        """Whether enough of it was seen, at home, to call it usual."""
         return bool(self.seen_minutes[-1].sum() >= MIN_KNOWN_SHARE * self.length_minutes)
 
 

@@ -41,7 +41,8 @@ def _first_weights(seed: int) -> Weights:
     rng = np.random.default_rng(seed)
 
     def glorot(inputs: int, outputs: int) -> Floats:
-        return rng.uniform(-1, 1, (inputs, outputs)) * np.sqrt(6 / (inputs + outputs))
+        limit = (6 / (inputs + outputs)) ** 0.5
+        return rng.uniform(-limit, limit, (inputs, outputs))
 
     weights = {
         "input": glorot(1, 3 * UNITS)[0],
@@ -152,7 +153,8 @@ def train(jobs: Sequence[Job], seed: int = 0) -> list[Forecasters]:
 
     def run(job: Job, examples: Any) -> Weights:
         schedule = _schedule(job.training_days - LOOKBACK_DAYS, examples.shape[1], seed)
-        weights: Weights = jax.block_until_ready(_train(_first_weights(seed), examples, *schedule))
+        weights: Weights = _train(_first_weights(seed), examples, *schedule)
+        weights["output"].block_until_ready()
         return weights
 
     # The networks are too small for XLA to spread one call over several cores.

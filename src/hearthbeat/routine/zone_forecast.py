@@ -26,6 +26,7 @@ DEVELOPMENT_DAYS, TEST_DAYS = 21, 7
 FOLDS = 5
 MIN_DEVELOPMENT_DAYS = 10  # the first fold needs an example to fit and one to stop by
 THRESHOLD_QUANTILE = 0.95
+MIN_THRESHOLD = 0.5  # the spread of a Poisson count's square root
 
 Combination = tuple[str, ...]
 
@@ -118,7 +119,8 @@ class Development:
         residuals = root_residuals(self.series, self.held_out)[:, self.folds[0].start :]
         days = residuals.shape[1]
         rank = min(int(np.ceil(THRESHOLD_QUANTILE * (days + 1))), days)
-        return np.maximum(np.sort(np.abs(residuals))[:, rank - 1], 0.5)
+        thresholds: Floats = np.sort(np.abs(residuals))[:, rank - 1].clip(MIN_THRESHOLD)
+        return thresholds
 
 
 def develop(series: Floats, seed: int = 0, leaky_scaling: bool = False) -> Development:

@@ -35,6 +35,7 @@ class Life:
         self.company: list[Spell] = []
         self.door_uses: list[float] = []
         self._persona, self._rng, self._now = persona, rng, start
+        self._bedtime = start
         self._vigour = 0.0  # good and bad days come in runs
 
     def _about(self, minutes: float, spread: float = 0.5) -> float:
@@ -77,7 +78,7 @@ class Life:
         )
         self._do(Room.HALL, Activity.OTHER, self._about(2), 1.5)
         self.door_uses.append(self._now)
-        self._do(None, Activity.AWAY, min(minutes, 520), 0)
+        self._do(None, Activity.AWAY, min(minutes, self._bedtime - 60 - self._now), 0)
         self.door_uses.append(self._now)
         self._do(Room.HALL, Activity.OTHER, self._about(2), 1.5)
 
@@ -144,7 +145,7 @@ class Life:
             self._night(rising=midnight + persona.rising_hour * 60 + self._slip())
             self._do(Room.BEDROOM, Activity.OTHER, self._about(5), 1.0)
             self._toilet(minutes=12)
-            bedtime = midnight + persona.bedtime_hour * 60 + self._slip()
+            bedtime = self._bedtime = midnight + persona.bedtime_hour * 60 + self._slip()
             for due, carry_out in self._plans(midnight):
                 self._potter(min(due, bedtime))
                 if self._now < bedtime - (150 if carry_out == self._outing else 20):

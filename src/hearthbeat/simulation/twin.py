@@ -29,7 +29,7 @@ TIMEZONE = "Europe/London"
 FILES = ("events.csv", "changes.csv", "home.toml")
 LOCAL_STAMP = "%Y-%m-%d %H:%M:%S%.3f"
 
-Change = tuple[str, date | int]  # its name, and a date or a day's number from 1
+Change = tuple[str, date | int | str] | str  # a name with a date or a day from 1; or `name@day`
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,21 @@ class Simulation:
         settings.write_text(draft_settings([self.home]), encoding="utf-8")
 
 
+def _parsed(change: Change) -> tuple[str, date | int]:
+    name, when = change.partition("@")[::2] if isinstance(change, str) else change
+    try:
+        return name.lower(), int(str(when)) if str(when).isdigit() else date.fromisoformat(
+            str(when)
+        )
+    except ValueError:
+        examples = "late-rising@40 or late-rising@2026-02-13"
+        raise InputError(f"The change {name} needs a day's number or a date: {examples}.") from None
+
+
 def change_home(recording: Recording, changes: Iterable[Change], seed: int = 0) -> Simulation:
     """Write changes into any home, such as one from `read`."""
     editor, dates, written = Editor(recording, np.random.default_rng(seed)), recording.dates, []
-    for name, when in changes:
+    for name, when in map(_parsed, changes):
         if name not in CHANGES:
             raise InputError(f"{name!r} is not one of the changes: {', '.join(CHANGES)}.")
         number = when if isinstance(when, int) else (when - dates[0]).days + 1
@@ -89,6 +100,8 @@ def simulate(
         raise InputError(f"{persona!r} is not one of the personas: {', '.join(PERSONAS)}.")
     if not 1 <= days <= MAX_DAYS or seed < 0:
         raise InputError(f"Simulate 1 to {MAX_DAYS} days, with a seed of 0 or more.")
+    if not isinstance(start, date) or not 1971 <= start.year <= 2200:
+        raise InputError("The start must be a date from 1971 to 2200.")
     kit, timezone, rng = chosen(Kit, kit), known_timezone(timezone), np.random.default_rng(seed)
 
     def minute(day: int, hour: int) -> float:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
+from zoneinfo import available_timezones
 
 import polars as pl
 
@@ -75,6 +76,8 @@ def _from_pandas(table: Any) -> pl.DataFrame:
     if table.index.name is not None or table.index.dtype.kind == "M":
         name = table.index.name or "time"
         table = table.reset_index(names=name, drop=name in table.columns)
+    if table.columns.has_duplicates:
+        raise InputError("The table has two columns of one name; keep one.")
     columns = []
     for name, column in table.items():
         if column.dtype.kind != "M":
@@ -85,7 +88,7 @@ def _from_pandas(table: Any) -> pl.DataFrame:
         if column.dt.tz is not None:
             zone = str(column.dt.tz)
             times = times.dt.replace_time_zone("UTC")
-            times = times.dt.convert_time_zone(zone) if "/" in zone else times
+            times = times.dt.convert_time_zone(zone) if zone in available_timezones() else times
         columns.append(times)
     return pl.DataFrame(columns)
 
@@ -99,5 +102,8 @@ def as_polars(table: Any) -> pl.DataFrame:
 
 
 def frame_cells(frame: pl.DataFrame, columns: Iterable[int]) -> pl.DataFrame:
-    cells = frame.select(pl.nth(column).cast(pl.String).alias(str(column)) for column in columns)
-    return cells.with_row_index("line", offset=1)
+    text = [pl.nth(column).cast(pl.String).alias(str(column)) for column in columns]
+    try:
+        return frame.select(text).with_row_index("line", offset=1)
+    except pl.exceptions.InvalidOperationError:
+        raise InputError(f"The table must hold text, numbers and times: {frame.schema}.") from None

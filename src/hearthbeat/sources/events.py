@@ -1,7 +1,8 @@
 """One home's events, each a change, a restatement or an unavailability."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
@@ -37,6 +38,11 @@ class Recording:
     events: pl.DataFrame
     source: str = ""
     notes: tuple[str, ...] = ()
+
+    @property
+    def last_activity(self) -> datetime:
+        last: datetime = self.events.filter(is_activity(self.home))["time"][-1]
+        return last.astimezone(ZoneInfo(self.home.timezone))
 
     @property
     def dates(self) -> list[date]:

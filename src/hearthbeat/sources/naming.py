@@ -5,6 +5,7 @@ import tomllib
 from enum import Enum, auto
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 
 from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
@@ -16,8 +17,12 @@ from hearthbeat.sources.home import (
 )
 
 CASAS_ID = r"^([A-Z]{1,4})\d{2,3}$"
-ENTITY_ID = re.compile(r"([a-z_]+)\.[a-z0-9_]+")
+ENTITY_ID = re.compile(r"([a-z_]+)\.([a-z0-9_]+)")
 WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W\d_]+")
+FILLER = re.compile(
+    r"\b(sensor|room|window|state|open|upstairs|downstairs|[a-fx]{1,6})\b"
+)  # ids too
+FINER_KINDS = {Kind.MOTION: Kind.PRESENCE, Kind.DOOR: Kind.CONTACT}
 INNER_ROOMS = (Room.BEDROOM, Room.BATHROOM)
 
 
@@ -36,27 +41,62 @@ def _vocabulary() -> dict[str, dict[str, list[str] | str]]:
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
-def _first_match(table: str, text: str) -> str | None:
-    words = f" {' '.join(WORD_BREAK.sub(' ', text).lower().split())} "
-    entries = _vocabulary()[table].items()
-    return next((key for key, phrases in entries if any(f" {p} " in words for p in phrases)), None)
+def _words(text: str) -> str:
+    return f" {' '.join(WORD_BREAK.sub(' ', text).lower().split())} "
 
 
-def _named_kind(name: str, hint: str, placed: bool) -> Kind | None:
-    entity = ENTITY_ID.fullmatch(name.lower())
-    domain = entity[1] if entity else None
-    if domain in ("switch", "light"):
-        return Kind.SWITCH
-    if domain not in (None, "sensor", "binary_sensor"):
-        return Kind.IGNORED
+def _matches(table: str, words: str) -> dict[str, int]:
+    """The entries of a vocabulary table that occur, in its order, with where each last ends."""
+    ends = {
+        key: [words.rindex(f" {p} ") + len(p) for p in phrases if f" {p} " in words]
+        for key, phrases in _vocabulary()[table].items()
+    }
+    return {key: max(found) for key, found in ends.items() if found}
+
+
+def _place(name: str) -> str | None:
+    return next(iter(_matches("rooms", _words(name))), None)
+
+
+def _last_named_kind(words: str) -> Kind | None:
+    """An entity is called after its device, then after what it reports: `hall_light_motion`."""
+    # Some makers call every contact a `door_window_sensor`.
+    found = _matches("kinds", words.replace(" door window ", " door "))
+    if not found:
+        return None
+    kind = Kind(max(found, key=found.__getitem__))
+    finer = FINER_KINDS.get(kind)
+    return finer if finer and finer in found else kind
+
+
+def _only_places(words: str) -> bool:
+    for phrase in sorted(chain(*_vocabulary()["rooms"].values()), key=len, reverse=True):
+        words = words.replace(f" {phrase} ", " ")
+    return not FILLER.sub("", words).strip()
+
+
+def _entity_kind(domain: str, words: str) -> Kind:
+    """Home Assistant has on/off entities for all manner of things that are no sign of life."""
+    if domain not in ("sensor", "binary_sensor"):
+        return Kind.SWITCH if domain in ("switch", "light") else Kind.IGNORED
+    kind, found = _last_named_kind(words), _matches("kinds", words)
+    if kind is None:
+        is_room = _place(words) and _only_places(words) and " tv " not in words
+        return Kind.MOTION if is_room else Kind.IGNORED
+    rings = kind is Kind.DOOR and not _only_places(words[found[kind] + 1 :])  # front_door_ding
+    films_the_step = (
+        kind in MOVEMENT_KINDS and Kind.DOOR in found and _place(words) == Room.ENTRANCE
+    )
+    return Kind.IGNORED if rings or films_the_step else kind
+
+
+def _named_kind(name: str, hint: str) -> Kind | None:
+    if entity := ENTITY_ID.fullmatch(name.lower()):
+        return _entity_kind(entity[1], _words(entity[2]))
     if casas := re.match(CASAS_ID, name.upper()):
-        if kind := _vocabulary()["casas"].get(casas[1]):
-            return Kind(str(kind))
-        return Kind(_first_match("kinds", name) or Kind.IGNORED)
-    if kind := _first_match("kinds", f"{name} {hint}"):
-        return Kind(kind)
-    # Home Assistant has on/off entities for all manner of things that are no sign of life.
-    return Kind.IGNORED if domain and not placed else None
+        kind = _vocabulary()["casas"].get(casas[1])
+        return Kind(str(kind)) if kind else _last_named_kind(_words(name)) or Kind.IGNORED
+    return _last_named_kind(_words(name)) or _last_named_kind(_words(hint))
 
 
 def _kind(named: Kind | None, values: Values) -> Kind:
@@ -72,19 +112,19 @@ def _kind(named: Kind | None, values: Values) -> Kind:
 
 
 def room_named(name: str) -> Room | None:
-    place = _first_match("rooms", name)
+    place = _place(name)
     return None if place in (None, "outdoors") else Room(str(place))
 
 
 def describe(name: str, values: Values, hint: str = "") -> Sensor:
     """`hint` is whatever else the source says of the sensor, such as a room column."""
-    place = _first_match("rooms", hint) or _first_match("rooms", name)
+    place = _place(hint) or _place(name)
     room = room_named(hint) or room_named(name)
-    named = _named_kind(name, hint, placed=place is not None)
+    named = _named_kind(name, hint)
     if named is Kind.SWITCH and values is Values.NUMBERS and "light" in name.lower():
         named = Kind.LIGHT
     kind = _kind(named, values)
-    if kind is Kind.DOOR and (room is Room.ENTRANCE or place == "outdoors"):
+    if kind is Kind.DOOR and room is Room.ENTRANCE:
         kind, room = Kind.ENTRANCE, Room.ENTRANCE
     elif kind is Kind.DOOR and room in INNER_ROOMS:
         kind = Kind.CONTACT

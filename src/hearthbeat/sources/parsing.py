@@ -13,17 +13,17 @@ from hearthbeat.sources.rows import RawRows, Reports, SetAside
 from hearthbeat.sources.stamps import QUOTED_CHARACTERS, timed_rows
 from hearthbeat.sources.summaries import is_summary
 from hearthbeat.sources.tables import read_csv
-from hearthbeat.sources.text import read_text, stem
+from hearthbeat.sources.text import read_text
 from hearthbeat.sources.values import parse_values
 
 MAX_NAME_CHARACTERS = 300
 
 
-def read_file(path: Path, encoding: str) -> RawRows:
+def read_file(path: Path, home: str, encoding: str) -> RawRows:
     text = read_text(path, encoding)
     if not (content := text.lstrip()):
         raise InputError(f"{path} is empty.")
-    if raw := read_csv(str(path), text) or read_casas(str(path), text, home=stem(path)):
+    if raw := read_csv(str(path), text) or read_casas(str(path), text, home):
         return raw
     if find_table(str(path), text, is_summary):
         raise InputError(

@@ -14,10 +14,10 @@ from hearthbeat.sources.casas import read_sensor_map
 from hearthbeat.sources.events import Recording, is_activity
 from hearthbeat.sources.parsing import parse_rows, read_file, with_rooms
 from hearthbeat.sources.recording import build_recording, listed
-from hearthbeat.sources.rows import RawRows, SetAside, describe_set_aside
+from hearthbeat.sources.rows import RawRows, SetAside, describe_set_aside, one_spelling
 from hearthbeat.sources.settings import Settings, known_timezone, load_settings
 from hearthbeat.sources.tables import read_frame
-from hearthbeat.sources.text import read_text, stem
+from hearthbeat.sources.text import home_names, read_text, stem
 from hearthbeat.wording import say
 
 PathLike = str | os.PathLike[str]
@@ -46,12 +46,17 @@ class Reading:
         return Reading(tuple(usable), self.set_aside, (*self.notes, *lacking))
 
 
+def as_paths(source: Any) -> list[Path] | None:
+    """None if `source` is not a path or a list of them."""
+    sources = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(one, str | os.PathLike) for one in sources):
+        return None
+    return list(dict.fromkeys(map(Path, sources)))
+
+
 def _raw_sources(source: Any, encoding: str) -> list[RawRows]:
-    if isinstance(source, str | os.PathLike):
-        source = [source]
-    if not isinstance(source, Sequence):
-        return [read_frame(source)]
-    paths = list(dict.fromkeys(map(Path, source)))
+    if (paths := as_paths(source)) is None:
+        return [read_frame(table) for table in (source if isinstance(source, list) else [source])]
     maps = {
         stem(path): read_sensor_map(read_text(path, encoding))
         for path in paths
@@ -60,8 +65,14 @@ def _raw_sources(source: Any, encoding: str) -> list[RawRows]:
     logs = [path for path in paths if path.suffix != ".translate"]
     if not logs:
         raise InputError("Give a file of sensor events; a .translate file only names their rooms.")
-    only_map = next(iter(maps.values())) if len(maps) == len(logs) == 1 else {}
-    raws = [(read_file(path, encoding), maps.get(stem(path), only_map)) for path in logs]
+    # A map that is named after none of the files is for all of them.
+    for_all = {
+        s: room for name in maps.keys() - set(map(stem, logs)) for s, room in maps[name].items()
+    }
+    raws = [
+        (read_file(path, home, encoding), maps.get(stem(path), for_all))
+        for path, home in home_names(logs).items()
+    ]
     return [with_rooms(raw, rooms) if rooms else raw for raw, rooms in raws]
 
 
@@ -81,8 +92,11 @@ def read(
     raws = _raw_sources(source, encoding)
     own_zone = raws[0].timezone
     rows = pl.concat([parse_rows(raw, order, aside) for raw in raws])
+    unused = list(dict.fromkeys(name for raw in raws for name in raw.unused_columns))
     del raws
-    homes = rows.with_columns(pl.col("home").fill_null(settings.name)).partition_by("home")
+    homes = rows.with_columns(one_spelling(rows["home"].fill_null(settings.name))).partition_by(
+        "home"
+    )
     recordings, zoneless = [], False
     for own in sorted(homes, key=lambda own: own["home"][0]):
         name = own["home"][0]
@@ -99,6 +113,8 @@ def read(
     notes = describe_set_aside(set_aside)
     if strangers := sorted(settings.homes.keys() - {r.home.name for r in recordings}):
         notes.append(say("note.not_in_data", count=len(strangers), names=listed(strangers)))
+    if unused:
+        notes.append(say("note.unused_columns", count=len(unused), names=listed(unused)))
     if zoneless:
         notes.append(say("note.no_zone"))
     return Reading(tuple(recordings), set_aside, tuple(notes))

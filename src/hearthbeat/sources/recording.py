@@ -8,7 +8,7 @@ from hearthbeat.errors import InputError
 from hearthbeat.sources.events import Recording, mark_events
 from hearthbeat.sources.home import ACTIVITY_KINDS, MEASURING_KINDS, Home, Kind, Sensor
 from hearthbeat.sources.naming import Values, describe
-from hearthbeat.sources.rows import SetAside
+from hearthbeat.sources.rows import SetAside, one_spelling
 from hearthbeat.sources.settings import HomeSettings
 from hearthbeat.sources.stamps import instants
 from hearthbeat.sources.values import first_day_values
@@ -16,7 +16,8 @@ from hearthbeat.wording import say
 
 MAX_SENSORS = 5000
 MAX_YEARS = 20
-STRAY_DISTANCE = timedelta(days=366)
+# How far from the rest a few rows must lie, and how many times the rest must outnumber them.
+STRAYS = ((timedelta(days=366), 1), (timedelta(days=21), 50))
 STRAY_ROWS = 20
 NAMES_LISTED = 8
 
@@ -26,10 +27,11 @@ def listed(names: list[str]) -> str:
 
 
 def without_strays(rows: pl.DataFrame, aside: SetAside) -> pl.DataFrame:
-    """One home's rows, sorted by `time`, without the few that a wrong clock put years away."""
-    era = (pl.col("time").diff() > STRAY_DISTANCE).fill_null(False).cum_sum()
-    size = pl.len().over(era)
-    rows = aside.drop(rows, (size <= STRAY_ROWS) & (size < size.max()), "stray")
+    """One home's rows, sorted by `time`, less the few that a wrong clock or a slip put far off."""
+    for distance, outnumbered in STRAYS:
+        era = (pl.col("time").diff() > distance).fill_null(False).cum_sum()
+        size = pl.len().over(era)
+        rows = aside.drop(rows, (size <= STRAY_ROWS) & (size * outnumbered < size.max()), "stray")
     if rows["time"][-1] - rows["time"][0] > timedelta(days=366 * MAX_YEARS):
         source = rows["file"][0]
         raise InputError(f"{source} spans more than the limit of {MAX_YEARS} years in one home.")
@@ -38,16 +40,7 @@ def without_strays(rows: pl.DataFrame, aside: SetAside) -> pl.DataFrame:
 
 def _in_order(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
     """With `time`, sorted, under one spelling of each sensor, and without doubles and strays."""
-    name = (
-        pl.col("sensor").str.normalize("NFKC").str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
-    )
-    spellings = rows.select(pl.col("sensor").unique(maintain_order=True)).with_columns(
-        first=name.first().over(name.str.to_lowercase())
-    )
-    rows = rows.with_columns(
-        time=instants(timezone),
-        sensor=pl.col("sensor").replace(spellings["sensor"], spellings["first"]),
-    )
+    rows = rows.with_columns(one_spelling(rows["sensor"]), time=instants(timezone))
     rows = aside.drop(rows, pl.col("time").is_null(), "time")
     rows = rows.sort("time", "sensor", maintain_order=True)
     rows = aside.drop(rows, ~pl.struct("time", "sensor", "number").is_first_distinct(), "duplicate")

@@ -8,7 +8,8 @@ import polars as pl
 from hearthbeat.wording import say
 
 TEXT_COLUMNS = ("home", "stamp", "sensor", "value", "label", "hint")
-HOME_COLUMNS = "home home_id patient_id household house participant participant_id resident"
+_HOMES = "home household house flat patient participant resident client subject service_user person"
+HOME_COLUMNS = " ".join(f"{word} {word}_id {word}_name" for word in _HOMES.split())
 LINES_NAMED = 5
 
 
@@ -28,6 +29,7 @@ class RawRows:
     rows: pl.DataFrame
     reports: Reports = Reports.EITHER
     timezone: str | None = None
+    unused_columns: tuple[str, ...] = ()
 
 
 def tidy(rows: pl.DataFrame) -> pl.DataFrame:
@@ -40,6 +42,14 @@ def tidy(rows: pl.DataFrame) -> pl.DataFrame:
     ]
     filled = pl.any_horizontal(pl.col(TEXT_COLUMNS).is_not_null())
     return rows.select(pl.col("line").cast(pl.UInt32), *cells).filter(filled)
+
+
+def one_spelling(names: pl.Series) -> pl.Series:
+    """Names that differ only in letter case or spacing, all spelled like the first of them."""
+    name = pl.first().str.normalize("NFKC").str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
+    written = names.drop_nulls().unique(maintain_order=True)
+    first = written.to_frame().select(name.first().over(name.str.to_lowercase())).to_series()
+    return names if written.equals(first) else names.replace(written, first)
 
 
 @dataclass

@@ -17,7 +17,7 @@ from hearthbeat.sources.text import read_text
 def known_timezone(name: str) -> str:
     """The zone's IANA name, whatever letter case it was typed in."""
     zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
-    if zone := zones.get(name.strip().lower()):
+    if zone := zones.get(str(name).strip().lower()):
         return zone
     raise InputError(f"{name!r} is not a time zone; use a name such as Europe/London.")
 

@@ -16,12 +16,17 @@ STAMP = (
     r"(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?$"
 )
 CERTAIN_DATES = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d.%m.%Y", "%d.%m.%y"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d"),
     *("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%B %d %Y", "%B %d, %Y"),
 )
 ORDERED_DATES = {
     DateOrder.DAY_FIRST: ("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"),
     DateOrder.MONTH_FIRST: ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"),
+}
+# Those who write dots put the day first, unless they say otherwise.
+DOTTED_DATES = {
+    DateOrder.DAY_FIRST: ("%d.%m.%Y", "%d.%m.%y"),
+    DateOrder.MONTH_FIRST: ("%m.%d.%Y", "%m.%d.%y"),
 }
 EPOCH_SECONDS = (10**8, 10**10)  # 1973 to 2286
 SPREADSHEET_DAYS = (25569, 80000)  # counted from 1899-12-30, so the first is 1970-01-01
@@ -54,7 +59,8 @@ def _date_order(parts: pl.DataFrame, source: str) -> DateOrder:
 
 def _spelled_out(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl.DataFrame:
     parts = rows.select("line", "stamp", pl.col("stamp").str.extract_groups(STAMP).struct.unnest())
-    formats = CERTAIN_DATES + ORDERED_DATES[order or _date_order(parts, source)]
+    dotted = DOTTED_DATES[order or DateOrder.DAY_FIRST]
+    formats = CERTAIN_DATES + dotted + ORDERED_DATES[order or _date_order(parts, source)]
     days = parts.select(pl.col("date").unique()).with_columns(day=_dates(formats))
 
     def number(name: str) -> pl.Expr:

@@ -21,7 +21,7 @@ COLUMN_NAMES = {
     "stamp": "last_changed timestamp time_stamp datetime date_time time date when ts last_updated",
     "sensor": "entity_id sensor sensor_name sensor_id location_name entity device device_name "
     "device_id name location room",
-    "value": "value state reading status message",
+    "value": "value state reading status message event",
     "home": HOME_COLUMNS,
     "label": "label activity annotation",
     "hint": "room location area",
@@ -67,7 +67,8 @@ def _raw_rows(
     if "last_changed" in names and "value" not in roles:
         raise InputError(f"{source} lacks the state column of a Home Assistant history.")
     reports = Reports.STATES if "entity_id" in names and "value" in roles else Reports.EITHER
-    return RawRows(source, tidy(rows), reports, timezone)
+    unused = (name for n, name in enumerate(header) if n not in roles.values() and name.strip())
+    return RawRows(source, tidy(rows), reports, timezone, () if "home" in roles else tuple(unused))
 
 
 def read_csv(source: str, text: str) -> RawRows | None:

@@ -2,6 +2,8 @@
 
 import gzip
 import zlib
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from hearthbeat.errors import InputError
@@ -13,6 +15,12 @@ BLOCK_BYTES = 2**24
 def stem(path: Path) -> str:
     """`hh101` for `data/hh101.txt.gz`."""
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def home_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each file's stem, with its folder where two files would share one: `aruba/data`."""
+    stems = Counter(map(stem, paths))
+    return {p: stem(p) if stems[stem(p)] == 1 else f"{p.parent.name}/{stem(p)}" for p in paths}
 
 
 def _unpacked(path: Path) -> bytes:

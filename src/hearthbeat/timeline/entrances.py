@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, Home, Kind, Room, Sensor
-from hearthbeat.timeline.arrays import Flags
+from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Home, Kind, Room, Sensor
+from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 from hearthbeat.timeline.signals import Signals
 
@@ -21,6 +21,17 @@ LAST_USE_WITHIN_US = MINUTE_US
 FIRST_USE_WITHIN_US = 3_000_000  # the opening door may trip the hall's sensor first
 SEPARATE_USES_US = 2 * MINUTE_US
 MIN_SHARE_OF_USES = 0.04
+# How long after the door a sensor can still be catching someone on their way out. Many front
+# doors open into the living room.
+WAY_OUT_SECONDS = {Room.ENTRANCE: 120, Room.HALL: 120, Room.LIVING: 90}
+WAY_OUT_US = np.array([WAY_OUT_SECONDS.get(room, 45) * 1_000_000 for room in ROOMS])
+
+
+def on_the_way_out(times_us: Ints, rooms: Ints, at_door: Flags, door_used_us: int = 0) -> Flags:
+    """Which firings are a use of the entrance, or close enough after one to be part of leaving."""
+    used_us = np.maximum.accumulate(np.where(at_door, times_us, door_used_us))
+    leaving: Flags = times_us - used_us <= WAY_OUT_US[rooms]
+    return leaving
 
 
 @dataclass

@@ -20,6 +20,7 @@ from hearthbeat.sources.home import (
     Room,
 )
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
+from hearthbeat.timeline.entrances import on_the_way_out
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 from hearthbeat.timeline.signals import EXPIRY_US, HOUR_US, Signals
 
@@ -36,6 +37,7 @@ class Timeline:
     reporting: Flags  # room × minute: a sensor for it was fitted and available
     counts: Ints  # room × minute: activations
     door_used: Flags  # an entrance was opened or closed
+    moved_indoors: Flags  # the minute ended with a firing that was no part of going out
     has_entrance: bool
     location: Ints  # the row of the room last moved in, or NOWHERE
     states: dict[tuple[Kind, Room], Floats]  # presence, light and vitals; NaN where missing
@@ -122,12 +124,18 @@ def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline
     fitted = signals.fitted(ACTIVITY_KINDS, frame.end_us)
     heard = _heard(signals, frame)
     states, measured = _states(signals, minute_ends, heard)
+    last_of_minute = np.diff(minutes, append=size) > 0
+    moved_indoors = np.zeros(size, bool)
+    moved_indoors[minutes[last_of_minute & ~on_the_way_out(times, rooms, entrances[sensors])]] = (
+        True
+    )
     return Timeline(
         frame=frame,
         heard=heard,
         reporting=_reporting(signals, fitted, rows, minute_ends),
         counts=counts,
         door_used=np.bincount(minutes[entrances[sensors]], minlength=size) > 0,
+        moved_indoors=moved_indoors,
         has_entrance=bool(entrances[fitted].any()),
         location=_location(minutes, rooms, counts),
         states=states,

@@ -49,6 +49,9 @@ class Verdict:
 
 def decide(day: Day, finding: Finding | None, limits: Limits) -> Verdict:
     """What was seen can make a day unusual, but only a day seen whole can be called usual."""
+    if day.is_lifeless:  # whatever the history, and however often it has happened
+        score = max(finding.score if finding else 0, limits.unusual)
+        return Verdict(Status.UNUSUAL, score, (say("reason.lifeless"),))
     if finding and finding.score >= limits.unusual:
         return Verdict(Status.UNUSUAL, finding.score, explain(finding.evidence))
     if not day.is_whole:

@@ -119,7 +119,7 @@ def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
                 earlier_hourly=tuple(earlier_hourly),
             )
         )
-        if day.is_whole:
+        if day.teaches:
             earlier_markers.append(values)
             earlier_hourly.append(hourly)
     return views

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+
+import polars as pl
 
 from hearthbeat import wording
 from hearthbeat.routine.usual import LEARNING_DAYS
-from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Room
+from hearthbeat.sources.home import ACTIVITY_KINDS, Room
 from hearthbeat.verdict.decide import Status
 from hearthbeat.views.days import DayView
 from hearthbeat.wording import say
@@ -17,6 +19,7 @@ JUDGED = (Status.USUAL, Status.WATCH, Status.UNUSUAL)
 ROUTINE_MARKERS = ("rising", "bedtime", "night_bathroom_trips", "outings")
 ATTENTION = {Status.UNUSUAL: 4.0, Status.NO_DATA: 1.0, Status.WATCH: 1.5, Status.AWAY: 0.5}
 ALERT_ATTENTION = 3.0
+SILENCE_ATTENTION = 30.0
 FADING_A_DAY = 0.6
 
 
@@ -50,13 +53,20 @@ def _headline(days: Sequence[DayView]) -> str:
     return say("summary.usual")
 
 
-def _lacks(home: Home) -> list[str]:
-    rooms = {sensor.room for sensor in home.sensors if sensor.kind in ACTIVITY_KINDS}
+def _lacks(sensors: pl.DataFrame) -> list[str]:
+    sensors = sensors.filter(pl.col("kind").is_in(list(ACTIVITY_KINDS)))
     needed = (Room.ENTRANCE, Room.BEDROOM, Room.BATHROOM, Room.KITCHEN)
-    return [say(f"lacks.{room}") for room in needed if room not in rooms]
+    down = sensors.filter(~pl.col("available")).select("sensor", pl.coalesce("last", "first"))
+    return [
+        *(
+            say("lacks.unavailable", sensor=name, since=wording.moment(t))
+            for name, t in down.rows()
+        ),
+        *(say(f"lacks.{room}") for room in needed if room not in sensors["room"]),
+    ]
 
 
-def summarise_home(home: Home, days: Sequence[DayView]) -> Summary:
+def summarise_home(days: Sequence[DayView], sensors: pl.DataFrame) -> Summary:
     counts = Counter(day.status for day in days)
     if judged := sum(counts[status] for status in JUDGED):
         unusual, watch = counts[Status.UNUSUAL], counts[Status.WATCH]
@@ -76,7 +86,7 @@ def summarise_home(home: Home, days: Sequence[DayView]) -> Summary:
         sentences=sentences,
         recent=[day for day in reversed(_recent(days, days[-1].date)) if day.stands_out],
         routine=[(name, usual[name]) for name in ROUTINE_MARKERS if name in usual],
-        lacks=_lacks(home),
+        lacks=_lacks(sensors),
     )
 
 
@@ -93,7 +103,9 @@ class HomeRow:
         return Status.UNUSUAL in self.week
 
 
-def home_row(name: str, page: str, days: Sequence[DayView], last: date) -> HomeRow:
+def home_row(
+    name: str, page: str, days: Sequence[DayView], last: date, silent_since: datetime | None
+) -> HomeRow:
     """`last` is the last day of any home: one that stopped reporting before it cannot be seen."""
     recent = {day.date: day for day in _recent(days, last)}
     dates = [last - timedelta(days=ago) for ago in range(RECENT_DAYS)]
@@ -104,13 +116,14 @@ def home_row(name: str, page: str, days: Sequence[DayView], last: date) -> HomeR
         for ago, (status, alert) in enumerate(zip(statuses, alerted, strict=True))
     )
     notable = [day for day in recent.values() if day.stands_out]
-    if notable:
+    if silent_since:
+        note = say("homes.silent", since=wording.moment(silent_since))
+        attention += SILENCE_ATTENTION * FADING_A_DAY ** (last - silent_since.date()).days
+    elif notable:
         day = max(notable, key=lambda d: (d.status is Status.UNUSUAL or bool(d.alerts), d.date))
         alerts = [say(f"homes.{alert.kind}", clock=alert.clock) for alert in day.alerts[-1:]]
         reason = " ".join([*day.reasons[: day.status in JUDGED], *alerts])
         note = say("homes.on_day", day=wording.day_name(day.date), reason=reason)
-    elif days[-1].date < last:
-        note = say("homes.ended", day=wording.day_name(days[-1].date, "full"))
     else:
         note = _headline(days)
     return HomeRow(name, page, statuses[::-1], note, attention)

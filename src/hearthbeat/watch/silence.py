@@ -12,8 +12,9 @@ import numpy as np
 
 from hearthbeat import wording
 from hearthbeat.options import Sensitivity
-from hearthbeat.sources.home import ACTIVITY_KINDS, Room
+from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Room
 from hearthbeat.timeline.arrays import Flags, Ints
+from hearthbeat.timeline.entrances import on_the_way_out
 from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US, from_us
 from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind
@@ -22,7 +23,6 @@ MARGIN_MINUTES = {Sensitivity.NORMAL: 150, Sensitivity.HIGH: 60}
 SHORTEST_NOTED_MINUTES = 30
 LONGEST_USUAL_MINUTES = 13 * HOUR
 SHORTEST_USUAL_OUTING_MINUTES = 4 * HOUR
-LEFT_WITHIN_US = 2 * MINUTE_US
 SIMILAR_TIME_MINUTES = 90
 SIMILAR_OUTING_TIME_MINUTES = 4 * HOUR
 HISTORY_US = 42 * DAY * MINUTE_US
@@ -48,8 +48,8 @@ class SilenceWatch:
     _entrance_used_us: int = 0
     _open: Silence | None = None
     _alerted: bool = False
-    # A row for each recent silence: when it began, its clock, after_entrance and its minutes.
-    _past: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
+    # A row for each recent silence: when it began, its clock, room, after_entrance and minutes.
+    _past: Ints = field(default_factory=lambda: np.empty((0, 5), np.int64))
 
     def advance(self, signals: Signals, entrances: Flags, until_us: int) -> list[Alert]:
         """The alerts due from where the last call stopped up to `until_us`."""
@@ -60,16 +60,18 @@ class SilenceWatch:
             return alerts
         self._first_us = self._first_us or int(times[0])
         self._close(int(times[0]))
-        used = np.maximum.accumulate(np.where(entrances[sensors], times, self._entrance_used_us))
-        self._entrance_used_us = int(used[-1])
+        rooms = np.array([sensor.zone.row for sensor in signals.home.sensors])[sensors]
+        at_door = entrances[sensors]
+        leaving = on_the_way_out(times, rooms, at_door, self._entrance_used_us)
+        self._entrance_used_us = int(times[at_door].max(initial=self._entrance_used_us))
         long_gaps = np.flatnonzero(np.diff(times) >= SHORTEST_NOTED_MINUTES * MINUTE_US)
         for n in (*long_gaps, len(times) - 1):
             began = from_us(times[n], self.zone)
             self._open = Silence(
                 began_us=int(times[n]),
                 clock=began.hour * HOUR + began.minute,
-                room=signals.home.sensors[sensors[n]].zone,
-                after_entrance=bool(times[n] - used[n] <= LEFT_WITHIN_US),
+                room=ROOMS[rooms[n]],
+                after_entrance=bool(leaving[n]),
             )
             ended = n + 1 < len(times)
             alerts += self._check(signals, int(times[n + 1]) if ended else until_us)
@@ -82,17 +84,21 @@ class SilenceWatch:
             minutes = (ended_us - silence.began_us) // MINUTE_US
             if SHORTEST_NOTED_MINUTES <= minutes <= LONGEST_USUAL_MINUTES:
                 recent = self._past[self._past[:, 0] > ended_us - HISTORY_US]
-                row = (silence.began_us, silence.clock, silence.after_entrance, minutes)
+                row = (*silence[:2], silence.room.row, silence.after_entrance, minutes)
                 self._past = np.vstack([recent, row])
         self._open, self._alerted = None, False
 
     def _is_learning(self, silence: Silence) -> bool:
         return silence.began_us - (self._first_us or 0) < LEARNING_US
 
-    def _usual_minutes(self, silence: Silence) -> int:
-        _, clock, after_entrance, minutes = self._past.T
+    def _usual_minutes(self, silence: Silence, sees_bed: bool) -> int:
+        _, clock, room, after_entrance, minutes = self._past.T
         apart = np.abs((clock - silence.clock + DAY // 2) % DAY - DAY // 2)
         alike = (apart <= SIMILAR_TIME_MINUTES) & (after_entrance == 0)
+        # Going to bed would have shown, so a night's length does not excuse this silence.
+        on_the_floor = sees_bed and silence.room is Room.BATHROOM and not silence.after_entrance
+        if on_the_floor:
+            alike &= room == silence.room.row
         if silence.after_entrance:
             alike |= (apart <= SIMILAR_OUTING_TIME_MINUTES) & (after_entrance == 1)
         lengths: list[int] = sorted(minutes[alike].tolist())
@@ -102,14 +108,18 @@ class SilenceWatch:
             usual.append(SHORTEST_USUAL_OUTING_MINUTES)
         if self._is_learning(silence):
             at_night = silence.clock >= FIRST_NIGHTS[0] or silence.clock < FIRST_NIGHTS[1]
-            usual += [FIRST_DAYS_MINUTES, (FIRST_NIGHTS[1] - silence.clock) % DAY * at_night]
+            until_morning = (FIRST_NIGHTS[1] - silence.clock) % DAY
+            usual += [FIRST_DAYS_MINUTES, until_morning if at_night and not on_the_floor else 0]
         return max(usual)
 
     def _check(self, signals: Signals, still_silent_us: int) -> list[Alert]:
         silence, margin = self._open, MARGIN_MINUTES[self.sensitivity]
         if not silence or self._alerted or still_silent_us - silence.began_us < margin * MINUTE_US:
             return []
-        usual = self._usual_minutes(silence)
+        moving = signals.fitted(MOVEMENT_KINDS, silence.began_us)
+        beds = (n for n in moving if signals.home.sensors[n].zone is Room.BEDROOM)
+        began = np.array([silence.began_us])
+        usual = self._usual_minutes(silence, any(signals.reporting(n, began)[0] for n in beds))
         due_us = silence.began_us + (usual + margin) * MINUTE_US
         if due_us >= still_silent_us:
             return []
