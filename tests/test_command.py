@@ -4,8 +4,11 @@ import re
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 from homes import at, plain_days, table, without
+
+import hearthbeat
 
 COLUMNS = {
     "days": ["home", "date", "status", "score", "reasons"],
@@ -122,3 +125,23 @@ def test_simulate_writes_a_change_into_a_real_home(command, write, tmp_path):
 def test_the_command_starts_without_the_heavy_libraries():
     code = "import sys, hearthbeat.cli; print(sorted({'polars', 'numpy'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_reproduce_writes_tables_and_a_page_for_each_home(command, write, tmp_path):
+    twins = (hearthbeat.simulate(days=15, seed=seed, kit="basic", faults=False) for seed in (1, 2))
+    events = pl.concat(
+        t.events.with_columns(home=pl.lit(name)) for name, t in zip("ab", twins, strict=True)
+    )
+    done = command("reproduce", "forest", write(events.write_csv()), "--timezone", "Europe/London")
+    assert "of top-3 days" in done.stdout, done.stderr
+    assert {row["home"] for row in rows(tmp_path / "hearthbeat-out/forest/agreement.csv")} == {
+        "a",
+        "b",
+    }
+    assert len(list((tmp_path / "hearthbeat-out/forest/homes").iterdir())) == 2
+
+
+def test_intervals_given_to_the_wrong_command_are_sent_to_the_right_one(command, write):
+    path = write("start,end,label\n2026-01-05 07:00,2026-01-05 07:30,eat\n")
+    for arguments in (["analyze"], ["reproduce", "gru"]):
+        assert "reproduce markers" in command(*arguments, path).stderr

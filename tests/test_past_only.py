@@ -1,6 +1,7 @@
 """Nothing later than the following night, and no other home, reaches a day's verdict."""
 
 import pickle
+import re
 from copy import deepcopy
 from datetime import datetime, time, timedelta
 
@@ -106,3 +107,14 @@ def test_every_detector_keeps_the_contract(method):
     assert detector.score(days[-1]) == detector.score(days[-1])
     assert np.isfinite(detector.score(days[-1]).score)
     assert pickle.dumps([d.counts for d in days]) == pickle.dumps([d.counts for d in untouched])
+
+
+@pytest.mark.parametrize("method", ["gru", "markers", "forest", "context-forest"])
+def test_the_papers_methods_are_past_only_and_give_reasons(method):
+    twin = hearthbeat.simulate(
+        days=34, seed=2, kit="basic", faults=False, changes=[("day-in-bed", 30)]
+    )
+    assert_past_only(twin.events, lambda dates: dates.gather([23, 29]), method=method)
+    changed = hearthbeat.analyze(twin.events, method=method).days.row(29, named=True)
+    assert changed["status"] in ("unusual", "watch")
+    assert re.search(r"\d.*; (usually|expected) ", changed["reasons"])

@@ -111,11 +111,15 @@ class Analysis:
         return notebook_view(self)
 
 
-def _analyze_home(recording: Recording, monitor: Monitor, progress: Progress) -> HomeAnalysis:
+def analyze_home(
+    recording: Recording, monitor: Monitor | None = None, progress: Progress | None = None
+) -> HomeAnalysis:
+    monitor = monitor or Monitor(recording.home)
     judged = []
     for events in recording.events.iter_slices(EVENTS_AT_A_TIME):
         judged += monitor.feed(events)
-        progress.advance(len(events))
+        if progress:
+            progress.advance(len(events))
     judged += monitor.preview()
     home = monitor.doors.settle(recording.home)
     tables = tabulate(recording, home, judged)
@@ -137,7 +141,7 @@ def analyze_reading(
     total = sum(len(recording.events) for recording in reading.recordings)
     with Progress(say("progress.analysing"), total, shown=progress) as bar:
         monitor = partial(Monitor, method=method, sensitivity=sensitivity, episodes=episodes)
-        homes = tuple(_analyze_home(r, monitor(r.home), bar) for r in reading.recordings)
+        homes = tuple(analyze_home(r, monitor(r.home), bar) for r in reading.recordings)
     return Analysis(homes, reading.set_aside, reading.notes)
 
 

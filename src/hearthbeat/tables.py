@@ -123,7 +123,8 @@ def write_csv(parts: Sequence[pl.DataFrame], path: Path) -> None:
     """Part by part, because each home's times are on its own clock."""
     # A spreadsheet would run a name such as =1+1, and shows it as text after an apostrophe.
     as_text = pl.col(pl.String).str.replace(FORMULA_START, "'$1")
+    without_zone = pl.selectors.datetime(time_zone=None).dt.to_string("%Y-%m-%dT%H:%M:%S")
     with path.open("wb") as file:
         for number, part in enumerate(parts):
-            safe = part.with_columns(as_text)
+            safe = part.with_columns(as_text, without_zone)
             safe.write_csv(file, include_header=number == 0, datetime_format=ISO_8601)

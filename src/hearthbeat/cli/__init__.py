@@ -5,6 +5,7 @@ import sys
 import typer
 
 from hearthbeat.cli.analyze import analyze, inspect
+from hearthbeat.cli.reproduce import reproduce
 from hearthbeat.cli.simulate import demo, simulate
 from hearthbeat.errors import InputError
 
@@ -14,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, analyze, inspect, simulate):
+for command in (demo, analyze, inspect, simulate, reproduce):
     app.command()(command)
 
 

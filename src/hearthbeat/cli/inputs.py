@@ -1,10 +1,10 @@
 """The options with which every command reads its files."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -13,6 +13,8 @@ from hearthbeat.options import DateOrder
 
 if TYPE_CHECKING:
     from hearthbeat.sources.reading import Reading
+
+Result = TypeVar("Result")
 
 Files = Annotated[
     list[Path],
@@ -38,17 +40,21 @@ def read_files(
     date_order: DateOrder | None = None,
     encoding: str = "utf-8",
 ) -> "Reading":
-    """Asks for the time zone if it is needed and somebody is there to answer."""
     from hearthbeat.sources.reading import read
 
     read_in = partial(read, files, home=home, date_order=date_order, encoding=encoding)
+    return asking_for_zone(read_in, timezone)
+
+
+def asking_for_zone(run: Callable[..., Result], timezone: str | None) -> Result:
+    """Asks for the time zone if it turns out to be needed and somebody is there to answer."""
     try:
-        return read_in(timezone=timezone)
+        return run(timezone=timezone)
     except TimezoneNeededError:
         if not sys.stdin.isatty():
             raise
     question = "The times are not on the home's clock. Its time zone (such as Europe/London)"
-    return read_in(timezone=typer.prompt(question, err=True))
+    return run(timezone=typer.prompt(question, err=True))
 
 
 def keep_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:

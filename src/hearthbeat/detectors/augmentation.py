@@ -36,7 +36,8 @@ def _mask_one_feature(days: Floats, rng: Generator) -> Floats:
 
 
 def _scale(days: Floats, rng: Generator) -> Floats:
-    return days * rng.uniform(0.7, 1.3, (len(days), 1))
+    scaled: Floats = days * rng.uniform(0.7, 1.3, (len(days), 1))
+    return scaled
 
 
 def _shift_the_night(days: Floats, rng: Generator) -> Floats:
@@ -45,7 +46,8 @@ def _shift_the_night(days: Floats, rng: Generator) -> Floats:
 
 
 def _blend_two_days(days: Floats, rng: Generator) -> Floats:
-    return days + rng.uniform(0, 0.5, (len(days), 1)) * (rng.permutation(days) - days)
+    blend: Floats = days + rng.uniform(0, 0.5, (len(days), 1)) * (rng.permutation(days) - days)
+    return blend
 
 
 def _swap_one_context(days: Floats, rng: Generator) -> Floats:

@@ -98,10 +98,12 @@ def dead_sensor(home: Editor) -> None:
     home.quieten(0, 7 * 24, [Room.KITCHEN])
 
 
-CHANGES: dict[str, Callable[[Editor], None]] = {
-    change.__name__.replace("_", "-"): change
-    for change in (
-        *(late_rising, night_trips, night_wandering, night_outing, day_in_bed),
-        *(skipped_meals, pacing, collapse, trip, dead_sensor),
-    )
-}
+def _named(*changes: Callable[[Editor], None]) -> dict[str, Callable[[Editor], None]]:
+    return {change.__name__.replace("_", "-"): change for change in changes}
+
+
+_WITHIN_A_DAY = _named(
+    late_rising, night_trips, night_wandering, night_outing, day_in_bed, skipped_meals, pacing
+)
+ONE_DAY_CHANGES = list(_WITHIN_A_DAY)
+CHANGES = _WITHIN_A_DAY | _named(collapse, trip, dead_sensor)

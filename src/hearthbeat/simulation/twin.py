@@ -64,8 +64,10 @@ def _parsed(change: Change) -> tuple[str, date | int]:
         raise InputError(f"The change {name} needs a day's number or a date: {examples}.") from None
 
 
-def change_home(recording: Recording, changes: Iterable[Change], seed: int = 0) -> Simulation:
-    """Write changes into any home, such as one from `read`."""
+def change_home(
+    recording: Recording, changes: Iterable[Change], seed: int = 0, *, skip_impossible: bool = False
+) -> Simulation:
+    """Write changes into any home, such as one from `read`. Some need a sensor in some room."""
     editor, dates, written = Editor(recording, np.random.default_rng(seed)), recording.dates, []
     for name, when in map(_parsed, changes):
         if name not in CHANGES:
@@ -78,6 +80,8 @@ def change_home(recording: Recording, changes: Iterable[Change], seed: int = 0) 
         try:
             CHANGES[name](editor)
         except InputError as error:
+            if skip_impossible:
+                continue
             raise InputError(f"{name} {error}.") from None
         written.append((editor.day, name, CHANGES[name].__doc__))
     schema = {"date": pl.Date, "change": pl.String, "description": pl.String}

@@ -35,7 +35,7 @@ def _roles(header: Sequence[str]) -> dict[str, int]:
     return roles
 
 
-def _is_header(cells: Sequence[str]) -> bool:
+def is_events_header(cells: Sequence[str]) -> bool:
     return {"stamp", "sensor"} <= _roles(cells).keys()
 
 
@@ -73,14 +73,14 @@ def _raw_rows(
 
 def read_csv(source: str, text: str) -> RawRows | None:
     """None if no header names a time and a sensor."""
-    found = find_table(source, text, _is_header)
+    found = find_table(source, text, is_events_header)
     return found and _raw_rows(source, *found)
 
 
 def read_frame(table: Any) -> RawRows:
     """A Polars or pandas table with the columns of a CSV. `line` counts its rows from 1."""
     frame = as_polars(table)
-    if not _is_header(frame.columns):
+    if not is_events_header(frame.columns):
         raise InputError(f"The table needs `time` and `sensor` columns; it has {frame.columns}.")
     roles = _roles(frame.columns)
     zone = getattr(frame.dtypes[roles["stamp"]], "time_zone", None)

@@ -30,9 +30,9 @@ class Limits:
 _LIMITS = {
     Method.DEFAULT: (Limits(3.3, 3.9), Limits(2.9, 3.4)),
     Method.GRU: (Limits(0.8, 1.0), Limits(0.65, 0.8)),
-    Method.MARKERS: (Limits(1.2, 1.5), Limits(1.0, 1.25)),
-    Method.FOREST: (Limits(0.56, 0.6), Limits(0.54, 0.57)),
-    Method.CONTEXT_FOREST: (Limits(0.56, 0.6), Limits(0.54, 0.57)),
+    Method.MARKERS: (Limits(1.3, 1.6), Limits(1.05, 1.3)),
+    Method.FOREST: (Limits(0.535, 0.56), Limits(0.515, 0.535)),
+    Method.CONTEXT_FOREST: (Limits(0.55, 0.58), Limits(0.53, 0.55)),
 }
 
 

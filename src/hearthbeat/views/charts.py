@@ -35,6 +35,7 @@ class Radar:
     day: str
     usual: str
     band: str
+    forecast: str = ""
 
 
 def _points(values: Floats, full_scale: float) -> list[str]:
@@ -49,6 +50,11 @@ def _ring(values: Floats, full_scale: float) -> str:
     if known.all():
         return f"M{'L'.join(points)}Z"
     return "".join(f"M{'L'.join(points[start:end])}h0" for start, end in runs(known))
+
+
+def forecast_radar(hourly: Floats, mean: Floats, forecast: Floats, full_scale: float) -> Radar:
+    day, usual, expected = (_ring(values, full_scale) for values in (hourly, mean, forecast))
+    return Radar(day, usual, "", expected)
 
 
 def radar(hourly: Floats, usual: Usual | None, full_scale: float) -> Radar:

@@ -1,0 +1,1 @@
+"""The papers' own protocols, tables and figures, beside the corrected ones."""

@@ -1,0 +1,81 @@
+"""Run a paper's whole method on any data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hearthbeat.errors import InputError
+from hearthbeat.evaluation.study import Study
+from hearthbeat.options import DateOrder, Paper, chosen
+from hearthbeat.sources.events import Recording
+from hearthbeat.sources.labels import read_labels
+from hearthbeat.sources.mixed import read_mixed
+from hearthbeat.sources.reading import PathLike
+from hearthbeat.sources.rows import SetAside, describe_set_aside
+from hearthbeat.sources.summaries import ActivityLog, HourlyCounts
+
+SUMMARIES: dict[type, tuple[str, Paper]] = {
+    HourlyCounts: ("hourly counts", Paper.GRU),
+    ActivityLog: ("intervals", Paper.MARKERS),
+}
+
+
+def reproduce(
+    paper: Paper | str,
+    source: PathLike | Sequence[PathLike] | Any,
+    *,
+    timezone: str | None = None,
+    home: PathLike | None = None,
+    seed: int = 0,
+    development_days: int = 21,
+    test_days: int = 7,
+    select_on: str | None = None,
+    labels: PathLike | None = None,
+    label_type: str | None = None,
+    date_order: DateOrder | str | None = None,
+    encoding: str = "utf-8",
+    progress: bool = True,
+) -> Study:
+    """Run `gru`, `markers` or `forest`. The options are those of `hearthbeat reproduce`."""
+    paper, order = chosen(Paper, paper), chosen(DateOrder, date_order) if date_order else None
+    if not 0 <= seed < 2**31:
+        raise InputError(f"The seed must be from 0 to {2**31 - 1}.")
+    if (labels and paper is not Paper.FOREST) or (label_type and not labels):
+        raise InputError("--labels is for `reproduce forest`, and --label-type goes with it.")
+    aside = SetAside()
+    known = read_labels(Path(labels), label_type, order, encoding, aside) if labels else None
+    given = read_mixed(source, timezone=timezone, home=home, order=order, encoding=encoding)
+    for name, own in given.homes.items():
+        what, for_paper = SUMMARIES.get(type(own), ("events", paper))
+        if paper is not for_paper:
+            raise InputError(f"{name} has {what}, which only `reproduce {for_paper}` takes.")
+
+    # Each paper's libraries are slow to load, and the others do not need them.
+    homes = given.homes.values()
+    if paper is Paper.GRU:
+        from hearthbeat.evaluation.gru import study_gru
+
+        counts = [own for own in homes if not isinstance(own, ActivityLog)]
+        study = study_gru(
+            counts,
+            development_days=development_days,
+            test_days=test_days,
+            seed=seed,
+            progress=progress,
+        )
+    elif paper is Paper.MARKERS:
+        from hearthbeat.evaluation.markers import study_markers
+
+        logs = [
+            (own, given.rules[name])
+            for name, own in given.homes.items()
+            if not isinstance(own, HourlyCounts)
+        ]
+        study = study_markers(logs, select_on=select_on, seed=seed, progress=progress)
+    else:
+        from hearthbeat.evaluation.forest import study_forest
+
+        recordings = [own for own in homes if isinstance(own, Recording)]
+        study = study_forest(recordings, labels=known, seed=seed, progress=progress)
+    study.notes += [*given.notes, *describe_set_aside(aside.table())]
+    return study
