@@ -9,6 +9,7 @@ import typer
 
 import hearthbeat
 from hearthbeat.cli import app
+from hearthbeat.routine.activity_markers import NAMES
 from hearthbeat.routine.markers import MARKERS
 from hearthbeat.simulation.changes import CHANGES
 from hearthbeat.sources.home import Kind, Room
@@ -37,6 +38,17 @@ def test_the_guide_s_python_runs(tmp_path, monkeypatch, capsys):
     assert "2026-02-03 unusual" in capsys.readouterr().out
 
 
+def test_the_papers_examples_run(command, tmp_path, monkeypatch, capsys):
+    hearthbeat.simulate(days=30, faults=False).write(tmp_path)
+    (tmp_path / "labels.csv").write_text("date\n2026-01-30\n")
+    for line in "".join(blocks("papers", "sh")).splitlines():
+        done = command(*shlex.split(line)[1:])
+        assert done.returncode == 0, f"{line}: {done.stderr}"
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks("papers", "python")), {})
+    assert "seasonal_naive" in capsys.readouterr().out
+
+
 def test_the_input_examples_are_read(write):
     settings = write(blocks("input", "toml")[0], "home.toml")
     (recording,) = hearthbeat.read(write(blocks("input", "csv")[0]), home=settings).recordings
@@ -54,7 +66,12 @@ def test_every_command_and_option_is_in_the_reference():
 
 @pytest.mark.parametrize(
     ("name", "terms"),
-    [("reference", [m.name for m in MARKERS]), ("guide", CHANGES), ("input", [*Kind, *Room])],
+    [
+        ("papers", NAMES),
+        ("reference", [m.name for m in MARKERS]),
+        ("guide", CHANGES),
+        ("input", [*Kind, *Room]),
+    ],
 )
 def test_every_name_is_documented(name, terms):
     assert [term for term in terms if f"`{term}`" not in page(name)] == []

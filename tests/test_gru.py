@@ -78,6 +78,14 @@ def test_all_zero_days_in_hourly_counts_are_missing(write):
     assert [day.day for day in zone_counts(own).dates] == [5, 6, 10]
 
 
+def test_hourly_counts_as_spreadsheets_write_them(write):
+    counts = ["1,127.0", "1.127,0", "1 127", "1127", "2,0", "n/a"]
+    rows = "".join(f"2026-01-05 0{hour}:00;{count}\n" for hour, count in enumerate(counts))
+    given = read_mixed(write("TIME;OUTSIDEDOOR\n" + rows))
+    assert given.homes["events"].hours["entrance"].head(6).to_list() == [*[1127] * 4, 2, None]
+    assert "(line 7): a count that is not a number" in given.notes[0]
+
+
 @pytest.fixture(scope="module")
 def study():
     rooms = {
@@ -122,6 +130,13 @@ def test_a_day_of_threefold_counts_is_flagged(study):
         True,
     ]
     assert study["days"].filter(protocol="corrected")["flagged"].sum() <= 3
+
+
+def test_a_week_without_data_just_before_the_test_days():
+    count = noise(0)
+    counts = hourly(36, Kitchen=lambda day, hour: count(day, hour) * (not 21 <= day < 28))
+    errors = hearthbeat.reproduce("gru", counts)["models"].filter(protocol="corrected")
+    assert errors["test_rmse"].is_null().to_list() == [False, False, True, False]
 
 
 def test_dataset_statistics_and_a_zone_without_sensors():

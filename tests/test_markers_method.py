@@ -196,6 +196,9 @@ def test_a_day_can_be_chosen_in_the_figures(study, browser, tmp_path):
     page.close()
 
 
-def test_a_routine_that_never_varies_gets_a_message():
+@pytest.mark.parametrize(
+    "source", [table(plain_days(5)), log(9).with_columns(label=pl.lit("idle"))]
+)
+def test_nothing_to_model_gets_a_message(source):
     with pytest.raises(hearthbeat.InputError, match="no marker varies"):
-        hearthbeat.reproduce("markers", table(plain_days(5)))
+        hearthbeat.reproduce("markers", source)

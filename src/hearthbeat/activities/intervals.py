@@ -47,7 +47,7 @@ def prepared(intervals: pl.DataFrame) -> pl.DataFrame:
     Leave_Home marks the seconds of leaving; the absence lasts until whatever comes next.
     """
     named = intervals.with_columns(_tidy_label()).filter(~pl.col("label").str.contains(UNNAMED))
-    activities = {label: activity_of(label).value for label in named["label"].unique()}
+    activities = {label: activity_of(label).value for label in {"other", *named["label"]}}
     activity = pl.col("label").replace_strict(activities, return_dtype=pl.Int64)
     back = pl.max_horizontal("end", pl.col("start").shift(-1))
     return named.with_columns(

@@ -110,7 +110,8 @@ class Trial:
     def model_errors(self) -> list[Row]:
         """The paper's Table 4, on the days for which every model has a forecast."""
         shared = ~np.isnan(self.forecasts["seasonal_naive"])
-        shared |= not shared[:, : self.development_days].any()
+        for period in (slice(self.development_days), self.test):
+            shared[:, period] |= not shared[:, period].any()  # after a week away there are none
         span, rows = self.development.forecaster.scale.span, []
         for model, forecast in self.forecasts.items():
             forecast = np.where(shared, forecast, np.nan)

@@ -60,7 +60,7 @@ class Study:
             findings=self.findings,
             notes=self.notes,
             links={h: pages.page_name(h) for h in self.home_figures if linked and not alone},
-            figures=[*own, *self.figures],
+            figures=[*self.figures, *own],
             tables=self.tables.values(),
         )
 

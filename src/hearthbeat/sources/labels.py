@@ -41,7 +41,7 @@ def read_labels(
     has_clock = stamp.str.contains(r":|^[\d]+(\.\d+)?$")
     rows = rows.with_columns(pl.when(has_clock).then(stamp).otherwise(stamp + " 12:00:00"))
     rows = timed_rows(rows, str(path), order, aside)
-    if "label" in roles:
+    if rows["label"].count():
         rows = aside.drop(rows, label.is_null(), "incomplete")
     normal = label.is_in(NORMAL).fill_null(False)
     if only:

@@ -38,7 +38,11 @@ class Values(Enum):
 @cache
 def _vocabulary() -> dict[str, dict[str, list[str] | str]]:
     path = files("hearthbeat.sources").joinpath("vocabulary.toml")
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+    vocabulary = tomllib.loads(path.read_text(encoding="utf-8"))
+    # In one letter case, FrontDoor no longer shows where its words part.
+    for phrases in (*vocabulary["kinds"].values(), *vocabulary["rooms"].values()):
+        phrases += [phrase.replace(" ", "") for phrase in phrases if " " in phrase]
+    return vocabulary
 
 
 def _words(text: str) -> str:

@@ -59,6 +59,8 @@ def is_summary(header: Sequence[str]) -> bool:
 
 
 def _intervals(rows: pl.DataFrame, order: DateOrder | None, aside: SetAside) -> pl.DataFrame:
+    if not rows["label"].count():
+        raise InputError(f"{rows['file'][0]}, line {rows['line'][0]}: no interval has a label.")
     # Read together, so that starts and ends settle the order of day and month for each other.
     stamps = pl.concat([rows.select("line", stamp=name) for name in ("stamp", "end")])
     ends = parse_stamps(stamps, rows["file"][0], order)["wall"].tail(len(rows))
@@ -74,7 +76,10 @@ def _intervals(rows: pl.DataFrame, order: DateOrder | None, aside: SetAside) -> 
 def _hours(rows: pl.DataFrame, rooms: dict[int, Room], aside: SetAside) -> pl.DataFrame:
     source, hour = rows["file"][0], pl.col("wall").dt.truncate("1h")
     text = pl.col(*map(str, rooms))
-    number = text.str.replace(",", ".").cast(pl.Float64, strict=False)
+    whole = text.str.normalize("NFKC").str.replace(r"[.,]0{1,2}$|^(\d+)[.,]000$", "$1")
+    grouped = whole.str.contains(r"^\d{1,3}([., ]\d{3})+$")  # counts are whole, so 1.127 is 1127
+    digits = pl.when(grouped).then(whole.str.replace_all("[., ]", ""))
+    number = digits.otherwise(whole.str.replace(",", ".")).cast(pl.Float64, strict=False)
     is_count = (number.is_finite() & (number >= 0)).fill_null(False)
     rows = aside.drop(rows, pl.any_horizontal(text.is_not_null() & ~is_count), "count")
     if rows.is_empty() or rows.select(hour.dt.hour().n_unique()).item() < 2:
