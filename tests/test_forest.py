@@ -106,6 +106,16 @@ def test_labels_that_list_normal_days_are_all_that_is_known(twin, write):
     assert study["days"].filter(date=date(2026, 1, 12))["anomalous"].item() is None
 
 
+def test_another_home_s_labels_are_not_used_and_earlier_metrics_do_not_linger(write, tmp_path):
+    labels = write("home,date\nsomeone,2026-01-10\n", "labels.csv")
+    study = hearthbeat.reproduce("forest", table(plain_days(14)), labels=labels)
+    assert study.notes[0].startswith("1 anomalous day(s) of the labels are not scored")
+    assert study["summary"]["top_3_agreement"].is_null().to_list() == [False, True]
+    earlier = write("of an earlier run", "metrics.csv")
+    study.write(tmp_path)
+    assert not earlier.exists()
+
+
 def test_days_all_alike_and_too_few_days():
     assert (
         hearthbeat.reproduce("forest", table(plain_days(12)))["days"]["global_score"].null_count()

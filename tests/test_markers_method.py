@@ -61,6 +61,27 @@ def test_the_paper_s_table_1(write):
     ]
 
 
+def test_an_outage_is_not_a_long_activity(write):
+    moments = [at(0, "17:00"), at(0, "17:30"), at(4, "16:00"), at(4, "16:30")]
+    (recording,) = hearthbeat.read(
+        write("".join(f"{t} M001 ON Relax\n" for t in moments), "a.txt")
+    ).recordings
+    found = intervals.from_labelled_events(recording).select("start", "end")
+    assert found.rows() == [tuple(moments[:2]), tuple(moments[2:])]
+
+
+def test_an_afternoon_s_sleep_is_a_nap_whatever_its_label():
+    renamed = log(3).with_columns(pl.col("label").replace("Sleep_Out_Of_Bed", "Sleep"))
+    np.testing.assert_array_equal(measured(renamed).values, measured(log(3)).values)
+
+
+def test_a_rarely_skipped_meal_is_not_an_outlier():
+    assert (
+        measured(log(14).filter(pl.col("start") != at(5, "07:30"))).known("ate_breakfast")[1].sum()
+        == 13
+    )
+
+
 def test_midnight_splits_everything_but_sleep():
     rows = [(at(0, "22:10"), at(1, "01:12"), "Watch_TV"), (at(1, "23:00"), at(2, "07:00"), "Sleep")]
     found = intervals.split_by_day(
@@ -175,7 +196,12 @@ def test_the_study_compares_every_model_with_the_published_ones(study):
     assert models.filter(model="Prophet")["mae"].item() == pytest.approx(16 * 60, rel=0.5)
     assert study["homes"].select("home", "published_mae").rows() == [("hh102", 2802)]
     assert "brief is left out" in study.notes[0]
-    assert study["availability"].filter(marker="bathe_duration")["status"].item() == "constant"
+    assert (
+        study["availability"]
+        .filter(marker="bathe_duration")["status"]
+        .item()
+        .startswith("constant")
+    )
 
 
 def test_only_the_paper_s_protocol_averages_bedtimes_across_midnight(study):

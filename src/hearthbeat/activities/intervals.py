@@ -18,6 +18,7 @@ from hearthbeat.sources.events import Recording
 from hearthbeat.timeline.frame import DAY, HOUR
 
 UNNAMED = r"^(other|others|other_activity|idle|none)$"
+LONGEST_SILENCE = timedelta(hours=16)  # within one activity
 MORNING_HOUR, EVENING_HOUR = 9, 18
 
 
@@ -30,7 +31,8 @@ def from_labelled_events(recording: Recording) -> pl.DataFrame:
     events = recording.events
     labels = current_labels(events["time"].dt.epoch("us").to_list(), events["label"].to_list())
     wall = pl.col("time").dt.convert_time_zone(recording.home.timezone).dt.replace_time_zone(None)
-    run = pl.col("label").rle_id()
+    after_outage = (pl.col("time").diff() > LONGEST_SILENCE).fill_null(False)
+    run = pl.struct("label", outage=after_outage.cum_sum()).rle_id()
     return (
         events.select(wall, label=pl.Series(labels, dtype=pl.String))
         .with_columns(_tidy_label())

@@ -21,8 +21,13 @@ BY_LOCATION = np.array([*(IN_ROOM.get(room, Activity.OTHER) for room in ROOMS), 
 PASSING_MINUTES = 2
 MEAL_AFTER_COOKING_MINUTES = 10
 EATING_MINUTES = 15
-# Nobody cooks or washes for longer than this without moving.
-LONGEST_STILL_MINUTES = {Activity.COOK: 20, Activity.BATHROOM: 30}
+# Nobody does these for longer without moving.
+LONGEST_STILL_MINUTES = {
+    Activity.COOK: 20,
+    Activity.BATHROOM: 30,
+    Activity.EAT: 60,
+    Activity.LEISURE: 180,
+}
 
 
 def _without_passing_through(activity: Ints) -> Ints:

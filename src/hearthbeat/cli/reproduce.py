@@ -52,7 +52,7 @@ def reproduce(
         encoding=encoding,
     )
     study, out = inputs.asking_for_zone(run, timezone), out or Path("hearthbeat-out", paper)
-    written = (out / f"{name}.csv" for name in study.tables)
+    written = (out / f"{name}.csv" for name in (*study.tables, *study.omitted))
     inputs.keep_inputs([*files, *filter(None, [labels])], written)
     study.write(out)
     show_notes(study.notes)

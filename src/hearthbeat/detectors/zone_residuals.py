@@ -38,11 +38,10 @@ class ZoneResiduals:
         # The next best combination stands in while a sensor of the best is unavailable.
         if (best := next((n for n in fitted.ranking if not np.isnan(scores[n])), None)) is None:
             return None
-        reach = np.array([-1, 1]) * fitted.thresholds[best] / 2
-        low, high = (np.sqrt(predicted[best]) + reach).clip(0) ** 2
         names = ", ".join(say(f"zone.{zone}") for zone in self._combinations[best])
         figure = say("reason.zone_firings", zones=names), Unit.COUNT
-        evidence = Evidence(names, None, actual[best], low, high, scores[best], figure)
+        expected = predicted[best]
+        evidence = Evidence(names, None, actual[best], expected, expected, scores[best], figure)
         return Finding(abs(float(scores[best])), (evidence,))
 
     def learn(self, day: Day) -> None:

@@ -14,6 +14,7 @@ from hearthbeat.evaluation.study import CORRECTED, PAPER, Study
 from hearthbeat.evaluation.workers import run_all
 from hearthbeat.routine.usual import LEARNING_DAYS
 from hearthbeat.sources.events import Recording
+from hearthbeat.sources.recording import listed
 from hearthbeat.views.figures import Figure, Plot, Series
 
 TOP_DAYS = 3
@@ -24,6 +25,8 @@ def _agreement(days: pl.DataFrame) -> pl.DataFrame:
     def top(model: str) -> pl.Expr:
         return pl.col("date").top_k_by(f"{model}_score", TOP_DAYS).sort()
 
+    # Among a handful of days, any two rankings share their top three.
+    days = days.filter(pl.len().over("home", "protocol") >= LEARNING_DAYS)
     tops = days.group_by("home", "protocol", maintain_order=True).agg(
         top(m).alias(m) for m in MODELS
     )
@@ -34,10 +37,11 @@ def _agreement(days: pl.DataFrame) -> pl.DataFrame:
     return tops.with_columns(as_text, agreement=shared)
 
 
-def _with_labels(days: pl.DataFrame, labels: Labels) -> pl.DataFrame:
+def _with_labels(study: Study, days: pl.DataFrame, labels: Labels) -> pl.DataFrame:
     """A file that lists normal days too is taken as all that is known; otherwise the rest are."""
-    by_home = days["home"].n_unique() > 1 or len({home for home, _ in labels}) > 1
-    if by_home and any(home is None for home, _ in labels):
+    named = {home for home, _ in labels}
+    by_home = days["home"].n_unique() > 1 or named != {None}
+    if by_home and None in named:
         raise InputError("With several homes, every row of the labels needs its home.")
 
     def key(home: str | None, day: date) -> tuple[str, date]:
@@ -46,13 +50,19 @@ def _with_labels(days: pl.DataFrame, labels: Labels) -> pl.DataFrame:
     known = {key(*where): anomalous for where, anomalous in labels.items()}
     unlisted = False if all(labels.values()) else None
     found = [known.get(key(*where), unlisted) for where in days.select("home", "date").rows()]
+    scored = {key(*where) for where in days.select("home", "date").rows()}
+    if missed := sum(anomalous and where not in scored for where, anomalous in known.items()):
+        study.notes.append(
+            f"{missed} anomalous day(s) of the labels are not scored: they were not seen whole, or "
+            f"are not of a home studied ({listed(days['home'].unique().sort().to_list())})."
+        )
     return days.with_columns(anomalous=pl.Series(found, dtype=pl.Boolean))
 
 
 def _against_labels(study: Study, days: pl.DataFrame) -> None:
     days = days.drop_nulls("anomalous")
     if not days["anomalous"].any():
-        study.notes.append("No day labelled anomalous was seen whole, so there are no metrics.")
+        study.notes.append("No scored day is labelled anomalous, so there are no metrics.")
         return
     rows = [
         {"protocol": protocol, "model": model}
@@ -72,7 +82,8 @@ def _against_labels(study: Study, days: pl.DataFrame) -> None:
             f"{k} {row[k]:.2f}" for k in ("recall", "precision", "f1", "auc") if row[k] is not None
         )
         study.findings.append(
-            f"{row['model'].title()} forest, {row['protocol']}: {', '.join(figures)}."
+            f"{row['model'].title()} forest, {row['protocol']}, on {row['days']} days: "
+            f"{', '.join(figures)}."
         )
 
 
@@ -127,7 +138,7 @@ def study_forest(
     if not (done := [trial for trial in trials if trial]):
         raise InputError(study.notes[0])
     days = pl.concat(trial.days for trial in done)
-    days = _with_labels(days, labels) if labels else days
+    days = _with_labels(study, days, labels) if labels else days
     agreement = _agreement(days)
     summary = (
         days.group_by("protocol", maintain_order=True)
@@ -135,6 +146,7 @@ def study_forest(
         .join(
             agreement.group_by("protocol").agg(top_3_agreement=pl.mean("agreement")),
             on="protocol",
+            how="left",
             maintain_order="left",
         )
     )
@@ -143,14 +155,16 @@ def study_forest(
     )
     manner = {PAPER: "Fitted on all days, as in the paper", CORRECTED: "Past only and calibrated"}
     for protocol, _, by_global, by_context, agreed in summary.rows():
+        agree = "" if agreed is None else f"; they agree on {agreed:.1%} of top-3 days"
         study.findings.append(
             f"{manner[protocol]}, the global forest flags {by_global:.0%} of days and the "
-            f"context-aware ones {by_context:.0%}; they agree on {agreed:.1%} of top-3 days."
+            f"context-aware ones {by_context:.0%}{agree}."
         )
     if labels:
         _against_labels(study, days)
     else:
         study.notes.append("Recall, precision, F1 and AUC need --labels.")
+    study.omitted += [name for name in ("metrics", "found_by_one") if name not in study.tables]
     _augmentation(study, pl.concat([trial.retraining for trial in done], how="diagonal"))
     study.add("agreement", "Each home's three most anomalous days", agreement)
     study.add("days", "Scores", days)

@@ -13,6 +13,7 @@ from hearthbeat.progress import Progress
 from hearthbeat.routine import zone_forecast as zones
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home
+from hearthbeat.sources.recording import listed
 from hearthbeat.sources.summaries import HourlyCounts
 from hearthbeat.timeline.entrances import with_entrances
 from hearthbeat.verdict.decide import Status
@@ -125,14 +126,15 @@ def study_gru(
         least = zones.MIN_DEVELOPMENT_DAYS
         raise InputError(f"Five folds need {least} development days or more, and a test day.")
     study, needed = Study("Routine deviations from GRU forecasts"), development_days + test_days
-    trials, zone_rows, statistics_rows = [], [], []
+    trials, zone_rows, statistics_rows, gaps = [], [], [], []
     with Progress("Training", len(sources), shown=progress) as bar:
         for source in sources:
             bar.advance()
             counts = zone_counts(source).last(needed)
             if len(counts.dates) < needed:
                 study.notes.append(
-                    f"{counts.home} is left out: it has {len(counts.dates)} whole days, and "
+                    f"{counts.home} is left out: it has {len(counts.dates)} whole days in the "
+                    f"four zones ({', '.join(zones.ZONES)}), and "
                     f"--development-days and --test-days ask for {needed}."
                 )
                 continue
@@ -146,6 +148,8 @@ def study_gru(
                 )
             if not usable:
                 continue
+            if skipped := (counts.dates[-1] - counts.dates[0]).days + 1 - needed:
+                gaps.append(f"{counts.home} {skipped}")
             both = [Trial(counts, usable, p, development_days, seed) for p in (PAPER, CORRECTED)]
             study.home_figures[counts.home] = _figures(*both)
             trials += both
@@ -154,6 +158,11 @@ def study_gru(
                 statistics_rows += statistics(source, counts.dates)
     if not trials:
         raise InputError(study.notes[0])
+    if gaps:
+        study.notes.append(
+            f"Days not seen whole were skipped ({listed(gaps)}), so the previous day is the last "
+            "one seen, and the seasonal baseline lacks the days a week after them."
+        )
     if not statistics_rows:
         study.notes.append("Hourly counts have no single events, so Tables 1 to 3 are left out.")
     study.add("zones", "Sensors by zone (Table 1)", zone_rows)

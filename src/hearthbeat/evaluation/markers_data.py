@@ -28,6 +28,8 @@ from hearthbeat.timeline.frame import DAY
 
 OUTLIER_DEVIATIONS = 2
 IS_CLOCK = np.array([unit is Unit.CLOCK for unit in ACTIVITY_MARKERS.values()])
+# Trimming these would delete every skipped meal.
+IS_YES_NO = np.array([unit is Unit.YES_NO for unit in ACTIVITY_MARKERS.values()])
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class MarkerDays:
     def trimmed(self) -> Floats:
         errors = self.as_in_paper - mean_of_known(self.as_in_paper, 0)
         outlying = np.abs(errors) > OUTLIER_DEVIATIONS * np.sqrt(mean_of_known(errors**2, 0))
-        return np.where(outlying, np.nan, self.as_in_paper)
+        return np.where(outlying & ~IS_YES_NO, np.nan, self.as_in_paper)
 
     def known(self, marker: str) -> tuple[Ints, Floats]:
         """The days and values that the paper would model."""
@@ -69,11 +71,11 @@ class MarkerDays:
     def why_left_out(self, marker: str) -> str | None:
         if not np.nan_to_num(self.values[:, NAMES.index(marker)]).any():
             unlabelled = self.intervals is None and marker in NEED_LABELS
-            return "unavailable: needs labels" if unlabelled else "unavailable: never happens"
+            return "unavailable: needs labels" if unlabelled else "unavailable: never seen"
         _, values = self.known(marker)
         if len(values) < MIN_DAYS_OF_A_FIGURE:
             return f"too few days: {len(values)} of {MIN_DAYS_OF_A_FIGURE}"
-        return "constant" if np.ptp(values) == 0 else None
+        return "constant, outliers aside" if np.ptp(values) == 0 else None
 
     @cached_property
     def modelled(self) -> list[str]:

@@ -30,7 +30,9 @@ def prophet_forecast(
     predicted = model.predict(_dates(asked))
     names = ["yhat", "trend", "weekly", *(["yhat_lower", "yhat_upper"] if band else [])]
     # It fits no weekly term to under two weeks.
-    return {name: np.array(predicted.get(name, np.zeros(len(asked))), float) for name in names}
+    return {
+        name: np.array(predicted.get(name, np.full(len(asked), np.nan)), float) for name in names
+    }
 
 
 def prophet_held_out(days: Ints, values: Floats, folds: list[slice], seed: int) -> Floats:

@@ -1,7 +1,7 @@
 """The markers paper's choice among 19 regressors, and the top three stacked and blended.
 
 It names six. Its logistic regression cannot forecast a number, and scikit-learn's histogram
-boosting stands in for its XGBoost. All have their libraries' default settings.
+boosting stands in for its XGBoost. Settings are the defaults, but for two.
 """
 
 import warnings
@@ -24,12 +24,17 @@ from hearthbeat.routine.folds import fold_errors
 from hearthbeat.timeline.arrays import Floats, Ints
 
 MAX_NEIGHBOURS = 5
+LASSO_PENALTY = 0.1  # on standardised values the default of 1 leaves nothing but the mean
 
 
 def _regressors(seed: int, fewest_days: int) -> dict[str, Any]:
     models = [
-        *(linear_model.LinearRegression(), linear_model.Ridge(), linear_model.Lasso()),
-        *(linear_model.ElasticNet(), linear_model.Lars(), linear_model.LassoLars()),
+        *(linear_model.LinearRegression(), linear_model.Ridge(), linear_model.Lasso(LASSO_PENALTY)),
+        *(
+            linear_model.ElasticNet(LASSO_PENALTY),
+            linear_model.Lars(),
+            linear_model.LassoLars(LASSO_PENALTY),
+        ),
         *(linear_model.OrthogonalMatchingPursuit(), linear_model.BayesianRidge()),
         *(linear_model.HuberRegressor(), linear_model.SGDRegressor(), SVR()),
         KNeighborsRegressor(min(MAX_NEIGHBOURS, fewest_days)),

@@ -1,5 +1,6 @@
 """Run a paper's whole method on any data."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,8 @@ def reproduce(
     paper, order = chosen(Paper, paper), chosen(DateOrder, date_order) if date_order else None
     if not 0 <= seed < 2**31:
         raise InputError(f"The seed must be from 0 to {2**31 - 1}.")
+    if not isinstance(labels, str | os.PathLike | None):
+        raise InputError("Give the labels as the path of a CSV.")
     if (labels and paper is not Paper.FOREST) or (label_type and not labels):
         raise InputError("--labels is for `reproduce forest`, and --label-type goes with it.")
     aside = SetAside()
@@ -58,8 +61,8 @@ def reproduce(
         counts = [own for own in homes if not isinstance(own, ActivityLog)]
         study = study_gru(
             counts,
-            development_days=development_days,
-            test_days=test_days,
+            development_days=int(development_days),
+            test_days=int(test_days),
             seed=seed,
             progress=progress,
         )

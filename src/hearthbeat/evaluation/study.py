@@ -35,6 +35,7 @@ class Study:
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: dict[str, Table] = field(default_factory=dict)
+    omitted: list[str] = field(default_factory=list)  # tables that this data gave no rows for
     figures: list[Figure] = field(default_factory=list)
     home_figures: dict[str, list[Figure]] = field(default_factory=dict)
 
@@ -47,6 +48,8 @@ class Study:
         if len(frame):
             rounded = frame.with_columns(pl.selectors.float().fill_nan(None).round(4))
             self.tables[name] = Table(name, title, rounded)
+        else:
+            self.omitted.append(name)
 
     def _page(self, title: str, **parts: object) -> str:
         empty = dict.fromkeys(("findings", "notes", "links", "figures", "tables", "back"), ())
@@ -69,6 +72,8 @@ class Study:
         folder = Path(folder)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         pages.remove_pages(folder)
+        for name in self.omitted:  # an earlier run's would be read as this one's
+            (folder / f"{name}.csv").unlink(missing_ok=True)
         for table in self.tables.values():
             write_csv([table.rows], folder / f"{table.name}.csv")
         pages.write_page(folder, pages.FIRST_PAGE, self._first_page(linked=True))

@@ -47,7 +47,6 @@ FINER = {
     "bathe": "bathe|shower",
     "hygiene": "hygiene|groom",
     "nap": "out.?of.?bed|^nap",
-    "sleep": "sleep",
     "morning medicine": "morning.?med",
     "evening medicine": "eve(ning)?.?med",
     "medicine": "medic|meds",
@@ -55,6 +54,7 @@ FINER = {
     **{meal: meal for meal in MEAL_HOURS},
 }
 NAP_HOURS = (11, 19)
+NAPS_OVER_BY = 21 * HOUR
 NOON = DAY / 2
 
 
@@ -102,7 +102,7 @@ def measure_activities(day: Intervals) -> Floats:
         found[f"eat_{meal}_time"] = _first(start[doing(Activity.EAT) & for_meal])
         found[f"ate_{meal}"] = float(not np.isnan(found[f"eat_{meal}_time"]))
 
-    by_day = (finer == "") & begun_within(NAP_HOURS, start % DAY)
+    by_day = begun_within(NAP_HOURS, start % DAY) & (start % DAY + end - start < NAPS_OVER_BY)
     nap = doing(Activity.SLEEP) & ((finer == "nap") | by_day)
     night = doing(Activity.SLEEP) & ~nap & (start < NOON) & (end > -NOON)
     asleep, awake = _first(start[night].clip(-NOON)), _last(end[night])
