@@ -263,12 +263,12 @@ def test_order_and_doubles_change_nothing(rows, seed):
 
 
 def test_homes_are_told_apart_by_any_usual_column_and_other_columns_are_named(write):
-    names = ["Mrs Smith", "mrs smith", "B"]
+    names = ["Flat Two", "flat two", "B"]
     rows = "".join(f"\n2026-01-05 07:0{n},Hall,{name}" for n, name in enumerate(names))
     reading = read(write("time,sensor,Client Name" + rows))
     assert [(r.home.name, len(r.events)) for r in reading.recordings] == [
         ("B", 1),
-        ("Mrs Smith", 2),
+        ("Flat Two", 2),
     ]
     assert "The column Who is not used" in read(write("time,sensor,Who" + rows)).notes[0]
 

@@ -45,12 +45,12 @@ def test_a_carer_reads_the_summary_and_opens_any_day_on_a_phone(page, tmp_path):
 
 
 def test_homes_are_ranked_and_their_names_stay_text(page, tmp_path):
-    homes = {"Alice": plain_days(20), HOSTILE: [*LATE, (at(3, "09:00"), HOSTILE, None)]}
+    homes = {"Annex": plain_days(20), HOSTILE: [*LATE, (at(3, "09:00"), HOSTILE, None)]}
     events = pl.concat(table(rows).with_columns(home=pl.lit(name)) for name, rows in homes.items())
     hearthbeat.analyze(events).write(tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
     page.goto((tmp_path / "out/report.html").as_uri())
-    assert page.locator(".homes h3").all_inner_texts() == [HOSTILE, "Alice"]
+    assert page.locator(".homes h3").all_inner_texts() == [HOSTILE, "Annex"]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.locator(".homes a").first.click()
     assert page.locator("h1").inner_text() == HOSTILE
