@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -16,7 +15,7 @@ from hearthbeat.progress import Progress
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike, Reading, read
-from hearthbeat.tables import TABLE_NAMES, Tables, tabulate, write_csv
+from hearthbeat.tables import TABLE_NAMES, Tables, private_folder, tabulate, write_csv
 from hearthbeat.views.pages import remove_pages
 from hearthbeat.wording import say
 
@@ -88,9 +87,7 @@ class Analysis:
 
     def write(self, folder: PathLike, *, report: bool = True, progress: bool = True) -> None:
         """Write each table as a CSV, and `report.html`."""
-        folder = Path(folder)
-        # These files show when a frail person is alone or out.
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = private_folder(folder)
         for name in TABLE_NAMES:
             write_csv(self._parts(name), folder / f"{name}.csv")
         write_csv([self.set_aside], folder / "set_aside.csv")

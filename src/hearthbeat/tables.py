@@ -1,5 +1,6 @@
 """A home's judged days as the tables that users rely on."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -117,6 +118,13 @@ def tabulate(recording: Recording, home: Home, judged: Sequence[JudgedDay]) -> T
         sensors_table(home, recording.events),
     )
     return Tables(*(t.insert_column(0, pl.lit(home.name).alias("home")) for t in tables))
+
+
+def private_folder(folder: str | os.PathLike[str]) -> Path:
+    """Made for its owner alone: these files show when a frail person is alone or out."""
+    path = Path(folder)
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
 
 
 def write_csv(parts: Sequence[pl.DataFrame], path: Path) -> None:

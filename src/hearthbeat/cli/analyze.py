@@ -57,7 +57,7 @@ def inspect(
         show(f"{recording.home.name}: {len(recording.events):,} rows, {first} to {last}")
     homes = [with_entrances(recording) for recording in reading.recordings]
     show_sensors(homes)
-    show_notes([*reading.notes, *(note for r in reading.recordings for note in r.notes)])
+    show_notes(reading.all_notes)
     if out.exists():
         show(f"{out} exists and was left as it is. For a new draft, name another file with --out.")
         return

@@ -30,6 +30,10 @@ FLOORS = {Unit.CLOCK: 15.0, Unit.MINUTES: 10.0, Unit.COUNT: 0.5, Unit.YES_NO: 0.
 MIN_MAE = np.array([FLOORS[unit] for unit in ACTIVITY_MARKERS.values()])
 
 
+def threshold_of(marker: str, rules: MarkerRules) -> float:
+    return rules.get(marker, {}).get("threshold", 1.0)
+
+
 @dataclass(frozen=True)
 class Deviations:
     """The last axis is the markers, in the order of `NAMES`. NaN is not judged."""
@@ -41,7 +45,7 @@ class Deviations:
 
     @property
     def thresholds(self) -> Floats:
-        return np.array([self.rules.get(name, {}).get("threshold", 1.0) for name in NAMES])
+        return np.array([threshold_of(name, self.rules) for name in NAMES])
 
     @property
     def weights(self) -> Floats:
@@ -103,8 +107,9 @@ class DeviationCost:
         self._days.append((day.toordinal(), markers))
 
     def score(self, day: Day) -> Finding | None:
-        found = self.compare(day.date, measure_activities(day.intervals))
-        if found is None or not day.is_whole:  # its totals would be short, not low
+        if not day.is_whole:  # its totals would be short, not low
+            return None
+        if (found := self.compare(day.date, measure_activities(day.intervals))) is None:
             return None
         reach, surprise, evidence = found.thresholds * found.mae, -found.z * found.weights, []
         for n in np.flatnonzero(found.flagged & (found.weights > 0)):

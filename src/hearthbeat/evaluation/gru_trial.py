@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from hearthbeat.evaluation.gru_data import ZoneCounts, forward_filled
-from hearthbeat.evaluation.study import PAPER
+from hearthbeat.evaluation.study import PAPER, Row
 from hearthbeat.routine import zone_forecast as zones
-from hearthbeat.routine.folds import mean_of_known
+from hearthbeat.routine.folds import fold_errors
 from hearthbeat.routine.gru import LOOKBACK_DAYS
 from hearthbeat.timeline.arrays import Flags, Floats
-
-Row = dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -116,12 +114,13 @@ class Trial:
         for model, forecast in self.forecasts.items():
             forecast = np.where(shared, forecast, np.nan)
             mae, rmse = self.development.errors(forecast[:, : self.development_days])
-            tested = ((forecast - self.series) / span)[self.chosen, self.test]
+            scaled = ((forecast - self.series) / span)[self.chosen]
+            test_mae, test_rmse = fold_errors(scaled, [self.test])
             errors = {
                 "rmse": rmse[self.chosen],
                 "mae": mae[self.chosen],
-                "test_rmse": float(np.sqrt(mean_of_known(tested**2, 0))),
-                "test_mae": float(mean_of_known(np.abs(tested), 0)),
+                "test_rmse": float(test_rmse),
+                "test_mae": float(test_mae),
             }
             rows.append(self._keys(self.chosen) | {"model": model} | errors)
         return rows

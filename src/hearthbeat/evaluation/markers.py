@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from hearthbeat.detectors.deviation_cost import check_rules
+from hearthbeat.detectors.deviation_cost import check_rules, threshold_of
 from hearthbeat.errors import InputError
 from hearthbeat.evaluation import markers_published as published
 from hearthbeat.evaluation import markers_tables as tables
@@ -13,7 +13,7 @@ from hearthbeat.evaluation import markers_trial as trial
 from hearthbeat.evaluation import sleep_associations as sleep
 from hearthbeat.evaluation.markers_data import MarkerDays, marker_days
 from hearthbeat.evaluation.markers_figures import home_figures
-from hearthbeat.evaluation.study import CORRECTED, PAPER, Study
+from hearthbeat.evaluation.study import CORRECTED, PAPER, Row, Study
 from hearthbeat.evaluation.workers import run_all
 from hearthbeat.options import Method
 from hearthbeat.routine.activity_markers import NEED_LABELS
@@ -53,9 +53,15 @@ def _selection_home(homes: list[MarkerDays], asked: str | None) -> MarkerDays:
 
 def _fit_prophets(homes: list[MarkerDays], seed: int, progress: bool) -> Fits:
     jobs = [(home, marker) for home in homes for marker in home.modelled]
+    # Only sleep's figure has a band, and sampling one is slow.
     tasks = [
         partial(
-            trial.fit_prophet, *h.known(m), h.ordinals, h.rules.get(m, {}).get("threshold", 1), seed
+            trial.fit_prophet,
+            *h.known(m),
+            h.ordinals,
+            threshold_of(m, h.rules),
+            seed,
+            band=m == sleep.TARGET,
         )
         for h, m in jobs
     ]
@@ -172,7 +178,7 @@ def study_markers(
         "Which markers could be modelled",
         [r for h in homes for r in tables.availability(h)],
     )
-    away: list[tables.Row] = [{"home": h.home, "date": day} for h in homes for day in h.away_nights]
+    away: list[Row] = [{"home": h.home, "date": day} for h in homes for day in h.away_nights]
     study.add("away_nights", "Nights away, which are not modelled", away)
     labelled = [
         h.intervals.select(pl.lit(h.home).alias("home"), pl.all())

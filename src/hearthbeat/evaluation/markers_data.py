@@ -18,6 +18,7 @@ from hearthbeat.routine.activity_markers import (
     was_away_overnight,
 )
 from hearthbeat.routine.folds import mean_of_known
+from hearthbeat.routine.forecast import Forecast, fit_forecast
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.events import Recording
@@ -63,6 +64,16 @@ class MarkerDays:
         outlying = np.abs(errors) > OUTLIER_DEVIATIONS * np.sqrt(mean_of_known(errors**2, 0))
         return np.where(outlying & ~IS_YES_NO, np.nan, self.as_in_paper)
 
+    @cached_property
+    def robust_fit(self) -> Forecast:
+        return fit_forecast(self.ordinals, self.values)
+
+    def by_weekday(self, weekly: Floats) -> Floats:
+        """A weekly term's value on each of these days, as one for each weekday, Monday first."""
+        effects = np.full(7, np.nan)
+        effects[(self.ordinals - 1) % 7] = weekly
+        return effects
+
     def known(self, marker: str) -> tuple[Ints, Floats]:
         """The days and values that the paper would model."""
         values = self.trimmed[:, NAMES.index(marker)]
@@ -88,7 +99,7 @@ def marker_days(source: Recording | ActivityLog, rules: MarkerRules) -> MarkerDa
         source = ActivityLog(source.home.name, intervals.from_labelled_events(source))
     if isinstance(source, Recording):
         judged = [judged.day for judged in analyze_home(source).judged]
-        days = {day.date: day.intervals for day in judged if day.teaches or day.trips}
+        days = {day.date: day.intervals for day in judged if day.teaches}
         away = [day.date for day in judged if day.trips and not day.teaches]
         name, table = source.home.name, None
     else:

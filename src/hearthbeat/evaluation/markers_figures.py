@@ -11,7 +11,6 @@ from hearthbeat.detectors.deviation_cost import Deviations
 from hearthbeat.evaluation.markers_data import IS_CLOCK, MarkerDays
 from hearthbeat.evaluation.markers_trial import ProphetFit
 from hearthbeat.routine.activity_markers import ACTIVITY_MARKERS, NAMES
-from hearthbeat.routine.forecast import fit_forecast
 from hearthbeat.timeline.frame import DAY
 from hearthbeat.verdict.reasons import amount
 from hearthbeat.views.figures import DayPicker, DaySheet, Figure, Plot, Series, TimetableRow
@@ -67,9 +66,8 @@ def _sheets(home: MarkerDays, paper: Deviations, corrected: Deviations) -> list[
 def _sleep_figures(home: MarkerDays, fit: ProphetFit, paper: Deviations) -> list[Figure]:
     dates, z, hours = list(home.days), paper.z[:, SLEEP], home.values[:, SLEEP] / 60
     low, high, predicted = (fit.fitted[name] / 60 for name in ("yhat_lower", "yhat_upper", "yhat"))
-    weekly = np.full(7, np.nan)
-    weekly[(home.ordinals - 1) % 7] = (fit.without_deviations or fit.fitted)["weekly"]
-    shrunk = fit_forecast(home.ordinals, home.values).weekday_effects[:, SLEEP]
+    weekly = home.by_weekday((fit.without_deviations or fit.fitted)["weekly"])
+    shrunk = home.robust_fit.weekday_effects[:, SLEEP]
     deviating = Series("Deviation", "flagged", np.where(paper.flagged[:, SLEEP], z, np.nan))
     forecast = [Series("Prophet's range", "band", low, high), Series("Prophet", "line", predicted)]
     return [

@@ -8,13 +8,13 @@ from hearthbeat.detectors.deviation_cost import Deviations
 from hearthbeat.evaluation import markers_published as published
 from hearthbeat.evaluation.markers_data import MarkerDays
 from hearthbeat.evaluation.markers_trial import FAST, MEAN, PROPHET, Errors, ProphetFit
+from hearthbeat.evaluation.study import Row
 from hearthbeat.routine.activity_markers import ACTIVITY_MARKERS, NAMES
 from hearthbeat.routine.folds import mean_of_known
-from hearthbeat.routine.forecast import TREND_UNIT_DAYS, fit_forecast
+from hearthbeat.routine.forecast import TREND_UNIT_DAYS
 from hearthbeat.routine.markers import Unit
 from hearthbeat.timeline.arrays import Floats
 
-Row = dict[str, object]
 SECONDS = {
     name: 60 if unit in (Unit.CLOCK, Unit.MINUTES) else 1 for name, unit in ACTIVITY_MARKERS.items()
 }
@@ -104,11 +104,10 @@ def costs(home: MarkerDays, protocol: str, found: Deviations) -> pl.DataFrame:
 
 def trends(home: MarkerDays, fits: dict[str, ProphetFit]) -> list[Row]:
     """Change over four weeks, and weekday effects."""
-    days, robust = home.ordinals, fit_forecast(home.ordinals, home.values)
+    days, robust = home.ordinals, home.robust_fit
 
     def row(marker: str, fit: str, trend: Floats, weekly: Floats) -> Row:
-        effects = np.full(7, np.nan)
-        effects[(days - 1) % 7] = weekly * SECONDS[marker]
+        effects = home.by_weekday(weekly * SECONDS[marker])
         change = (trend[-1] - trend[0]) / (days[-1] - days[0]) * TREND_UNIT_DAYS * SECONDS[marker]
         by_day = {wording.weekday(n).lower(): effect for n, effect in enumerate(effects)}
         return {

@@ -40,7 +40,7 @@ def compare_regressors(days: Ints, values: Floats, seed: int, only: Sequence[str
 
 
 def fit_prophet(
-    days: Ints, values: Floats, every_day: Ints, threshold: float, seed: int
+    days: Ints, values: Floats, every_day: Ints, threshold: float, seed: int, band: bool
 ) -> ProphetFit:
     """Cross-validate, fit on all days, then fit again on those that do not deviate."""
     from hearthbeat.evaluation.prophet_model import prophet_forecast, prophet_held_out
@@ -51,7 +51,7 @@ def fit_prophet(
     fast = held_out_errors(days, values[:, None], folds)[:, 0] + values
     forecasts = {PROPHET: prophet_held_out(days, values, folds, seed), FAST: fast, MEAN: mean}
     errors = _errors(forecasts, values, folds)
-    fitted = prophet_forecast(days, values, every_day, seed, band=True)
+    fitted = prophet_forecast(days, values, every_day, seed, band)
     normal = (
         np.abs(fitted["yhat"][np.isin(every_day, days)] - values) <= threshold * errors[PROPHET][0]
     )

@@ -1,17 +1,18 @@
 """What a reproduction yields."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import polars as pl
 
 from hearthbeat.sources.reading import PathLike
-from hearthbeat.tables import write_csv
+from hearthbeat.tables import private_folder, write_csv
 from hearthbeat.views import pages
 from hearthbeat.views.figures import Figure
 
 ROWS_SHOWN = 40
 PAPER, CORRECTED = "paper", "corrected"
+
+Row = dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Study:
     def __getitem__(self, name: str) -> pl.DataFrame:
         return self.tables[name].rows
 
-    def add(self, name: str, title: str, rows: pl.DataFrame | list[dict[str, object]]) -> None:
+    def add(self, name: str, title: str, rows: pl.DataFrame | list[Row]) -> None:
         """A table without rows is left out."""
         frame = pl.DataFrame(rows, infer_schema_length=None)
         if len(frame):
@@ -69,8 +70,7 @@ class Study:
 
     def write(self, folder: PathLike) -> None:
         """Write each table as a CSV, and `report.html` with the figures."""
-        folder = Path(folder)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = private_folder(folder)
         pages.remove_pages(folder)
         for name in self.omitted:  # an earlier run's would be read as this one's
             (folder / f"{name}.csv").unlink(missing_ok=True)

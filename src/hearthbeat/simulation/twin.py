@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -21,7 +20,7 @@ from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike, read
 from hearthbeat.sources.settings import draft_settings, known_timezone
-from hearthbeat.tables import write_csv
+from hearthbeat.tables import private_folder, write_csv
 
 MAX_DAYS = 3660
 FIRST_DAY = date(2026, 1, 5)
@@ -44,8 +43,7 @@ class Simulation:
 
     def write(self, folder: PathLike) -> None:
         """Write `events.csv`, `changes.csv` and `home.toml`."""
-        folder = Path(folder)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = private_folder(folder)
         stamps = self.events.with_columns(pl.col("time").dt.to_string(LOCAL_STAMP))
         events, changes, settings = (folder / name for name in FILES)
         write_csv([stamps], events)

@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
 import polars as pl
@@ -38,36 +38,40 @@ def column_roles(header: Sequence[str], aliases: dict[str, str]) -> dict[str, in
     return roles
 
 
-def find_table(
-    source: str, text: str, is_header: Callable[[Sequence[str]], bool]
-) -> tuple[list[str], pl.DataFrame] | None:
-    """The first of the opening lines that is a header, and the cells below it."""
+class Header(NamedTuple):
+    names: list[str]
+    line: int
+    separator: str
+
+
+def find_header(text: str, is_header: Callable[[Sequence[str]], bool]) -> Header | None:
+    """The first of the opening lines that is a header."""
     head = islice(io.StringIO(text[:HEAD_CHARACTERS]), HEADER_WITHIN_LINES)
     for number, line in enumerate(head, start=1):
         for separator in SEPARATORS:
-            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if is_header(header):
-                return header, _cells(source, text, len(header), number, separator)
+            names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if is_header(names):
+                return Header(names, number, separator)
     return None
 
 
-def _cells(source: str, text: str, width: int, header_line: int, separator: str) -> pl.DataFrame:
+def cells_below(source: str, text: str, header: Header) -> pl.DataFrame:
     try:
         return pl.read_csv(
             text.encode(),
             has_header=False,
-            separator=separator,
-            skip_lines=header_line - 1,
-            schema={str(column): pl.String for column in range(width)},
+            separator=header.separator,
+            skip_lines=header.line - 1,
+            schema={str(column): pl.String for column in range(len(header.names))},
             truncate_ragged_lines=True,
             missing_columns="insert",
             extra_columns="ignore",
             row_index_name="line",
-            row_index_offset=header_line,
+            row_index_offset=header.line,
         ).slice(1)
     except pl.exceptions.PolarsError:
         numbered = enumerate(io.StringIO(text), start=1)
-        line = next((n for n, content in numbered if content.count('"') % 2), header_line)
+        line = next((n for n, content in numbered if content.count('"') % 2), header.line)
         raise InputError(f"{source}, line {line}: a quotation mark is out of place.") from None
 
 

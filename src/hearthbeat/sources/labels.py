@@ -8,7 +8,7 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.cells import column_roles, find_table
+from hearthbeat.sources.cells import cells_below, column_roles, find_header
 from hearthbeat.sources.rows import HOME_COLUMNS, SetAside, tidy
 from hearthbeat.sources.stamps import timed_rows
 from hearthbeat.sources.text import read_text
@@ -32,10 +32,10 @@ def read_labels(
 
     With `only`, anomalous rows that carry another label are passed over.
     """
-    if not (found := find_table(str(path), read_text(path, encoding), _is_header)):
+    text = read_text(path, encoding)
+    if not (header := find_header(text, _is_header)):
         raise InputError(f"{path}, line 1: expected a header with a date column (home,date,label).")
-    header, cells = found
-    roles = column_roles(header, COLUMNS)
+    cells, roles = cells_below(str(path), text, header), column_roles(header.names, COLUMNS)
     rows = tidy(cells.select("line", **{role: str(column) for role, column in roles.items()}))
     stamp, label = pl.col("stamp"), pl.col("label").str.to_lowercase()
     has_clock = stamp.str.contains(r":|^[\d]+(\.\d+)?$")

@@ -6,7 +6,7 @@ from typing import Any
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.cells import FRAME_NAME, as_polars, find_table, frame_cells
+from hearthbeat.sources.cells import FRAME_NAME, as_polars, cells_below, find_header, frame_cells
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import MarkerRules
 from hearthbeat.sources.reading import PathLike, as_paths, read
@@ -39,11 +39,10 @@ def _split_off_summaries(
     summaries, others = [], []
     for path, home in home_names(paths).items():
         text = read_text(path, encoding)
-        found = find_table(
-            str(path), text, lambda cells: is_events_header(cells) or is_summary(cells)
-        )
-        if found and not is_events_header(found[0]):
-            summaries += read_summaries(str(path), *found, home, order, aside)
+        header = find_header(text, lambda names: is_events_header(names) or is_summary(names))
+        if header and not is_events_header(header.names):
+            cells = cells_below(str(path), text, header)
+            summaries += read_summaries(str(path), header.names, cells, home, order, aside)
         else:
             others.append(path)
     return summaries, others if others or not summaries else None
@@ -68,7 +67,7 @@ def read_mixed(
             events, timezone=timezone, home=home, date_order=order, encoding=encoding
         ).watchable()
         named += [(recording.home.name, recording) for recording in reading.recordings]
-        notes += [*reading.notes, *(note for r in reading.recordings for note in r.notes)]
+        notes += reading.all_notes
     homes = dict(named)
     if twice := next((name for name, own in named if homes[name] is not own), None):
         raise InputError(f"Two of the files are for a home named {twice}; give one, or rename one.")

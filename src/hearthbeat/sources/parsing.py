@@ -8,7 +8,7 @@ import polars as pl
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.casas import read_casas
-from hearthbeat.sources.cells import find_table
+from hearthbeat.sources.cells import find_header
 from hearthbeat.sources.rows import RawRows, Reports, SetAside
 from hearthbeat.sources.stamps import QUOTED_CHARACTERS, timed_rows
 from hearthbeat.sources.summaries import is_summary
@@ -25,7 +25,7 @@ def read_file(path: Path, home: str, encoding: str) -> RawRows:
         raise InputError(f"{path} is empty.")
     if raw := read_csv(str(path), text) or read_casas(str(path), text, home):
         return raw
-    if find_table(str(path), text, is_summary):
+    if find_header(text, is_summary):
         raise InputError(
             f"{path} holds hourly counts or activity intervals, not sensor events; "
             "only `hearthbeat reproduce gru` and `hearthbeat reproduce markers` take those."

@@ -31,6 +31,11 @@ class Reading:
     set_aside: pl.DataFrame
     notes: tuple[str, ...]
 
+    @property
+    def all_notes(self) -> list[str]:
+        """Those on the files, then those on each home."""
+        return [*self.notes, *(note for recording in self.recordings for note in recording.notes)]
+
     def watchable(self) -> "Reading":
         """Without the homes in which nothing shows activity, which become notes."""
         usable, lacking = [], []

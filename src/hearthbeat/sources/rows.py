@@ -1,5 +1,6 @@
 """The one shape that every layout is read into, and the account of rows that were not used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -32,15 +33,15 @@ class RawRows:
     unused_columns: tuple[str, ...] = ()
 
 
-def tidy(rows: pl.DataFrame) -> pl.DataFrame:
-    """Bring a layout's columns into the shape of `RawRows.rows`, without its empty lines."""
+def tidy(rows: pl.DataFrame, columns: Sequence[str] = TEXT_COLUMNS) -> pl.DataFrame:
+    """`line` and the text `columns`, stripped and null where empty, without the empty lines."""
     cells = [
         pl.col(name).str.strip_chars().replace("", None)
         if name in rows.columns
         else pl.lit(None, pl.String).alias(name)
-        for name in TEXT_COLUMNS
+        for name in columns
     ]
-    filled = pl.any_horizontal(pl.col(TEXT_COLUMNS).is_not_null())
+    filled = pl.any_horizontal(pl.col(*columns).is_not_null())
     return rows.select(pl.col("line").cast(pl.UInt32), *cells).filter(filled)
 
 

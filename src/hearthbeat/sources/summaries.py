@@ -15,7 +15,7 @@ from hearthbeat.sources.cells import column_roles
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.sources.naming import room_named
 from hearthbeat.sources.recording import without_strays
-from hearthbeat.sources.rows import HOME_COLUMNS, SetAside
+from hearthbeat.sources.rows import HOME_COLUMNS, SetAside, tidy
 from hearthbeat.sources.stamps import parse_stamps, timed_rows
 
 INTERVAL_COLUMNS = {
@@ -117,10 +117,7 @@ def read_summaries(
     rooms = {} if _has_intervals(header) else _room_columns(header)
     roles = column_roles(header, COUNT_COLUMNS if rooms else INTERVAL_COLUMNS)
     columns = {str(column): str(column) for column in rooms} | {r: str(c) for r, c in roles.items()}
-    rows = cells.select(
-        "line",
-        **{name: pl.col(c).str.strip_chars().replace("", None) for name, c in columns.items()},
-    ).filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
+    rows = tidy(cells.select("line", **columns), list(columns))
     rows = timed_rows(rows, source, order, aside).with_columns(time="wall")
     if rows["offset_s"].count():
         raise InputError(f"{source} has times in UTC or with an offset; give the home's own clock.")

@@ -9,8 +9,9 @@ from hearthbeat.errors import InputError
 from hearthbeat.sources.cells import (
     FRAME_NAME,
     as_polars,
+    cells_below,
     column_roles,
-    find_table,
+    find_header,
     frame_cells,
     plain_names,
 )
@@ -73,8 +74,8 @@ def _raw_rows(
 
 def read_csv(source: str, text: str) -> RawRows | None:
     """None if no header names a time and a sensor."""
-    found = find_table(source, text, is_events_header)
-    return found and _raw_rows(source, *found)
+    header = find_header(text, is_events_header)
+    return header and _raw_rows(source, header.names, cells_below(source, text, header))
 
 
 def read_frame(table: Any) -> RawRows:

@@ -13,6 +13,7 @@ from hearthbeat.sources.home import (
     VITAL_KINDS,
     Home,
     Kind,
+    Sensor,
 )
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
 
@@ -77,6 +78,11 @@ class Signals:
         if len(steps.times_us) == 1 and steps.times_us[0] <= times_us[0]:
             return np.full(len(times_us), not np.isnan(steps.values[0]))
         return ~np.isnan(steps.at(times_us))
+
+    def reporting_at(self, kinds: frozenset[Kind], time_us: int) -> list[Sensor]:
+        """The sensors of these kinds that were fitted and available at that moment."""
+        fitted, moment = self.fitted(kinds, time_us), np.array([time_us])
+        return [self.home.sensors[n] for n in fitted if self.reporting(n, moment)[0]]
 
     def fitted(self, kinds: frozenset[Kind], before_us: int) -> list[int]:
         """The sensors of these kinds that had shown up by then."""

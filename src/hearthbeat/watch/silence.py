@@ -116,17 +116,14 @@ class SilenceWatch:
         silence, margin = self._open, MARGIN_MINUTES[self.sensitivity]
         if not silence or self._alerted or still_silent_us - silence.began_us < margin * MINUTE_US:
             return []
-        moving = signals.fitted(MOVEMENT_KINDS, silence.began_us)
-        beds = (n for n in moving if signals.home.sensors[n].zone is Room.BEDROOM)
-        began = np.array([silence.began_us])
-        usual = self._usual_minutes(silence, any(signals.reporting(n, began)[0] for n in beds))
+        moving = signals.reporting_at(MOVEMENT_KINDS, silence.began_us)
+        usual = self._usual_minutes(silence, sees_bed=any(s.zone is Room.BEDROOM for s in moving))
         due_us = silence.began_us + (usual + margin) * MINUTE_US
         if due_us >= still_silent_us:
             return []
         self._alerted = True
-        fitted = signals.fitted(ACTIVITY_KINDS, due_us)
         kind = AlertKind.NOT_BACK if silence.after_entrance else AlertKind.STILLNESS
-        if not any(signals.reporting(sensor, np.array([due_us]))[0] for sensor in fitted):
+        if not signals.reporting_at(ACTIVITY_KINDS, due_us):
             kind = AlertKind.SENSOR
         message = wording.say(
             f"alert.{kind}",
