@@ -228,3 +228,10 @@ def test_a_day_can_be_chosen_in_the_figures(study, browser, tmp_path):
 def test_nothing_to_model_gets_a_message(source):
     with pytest.raises(hearthbeat.InputError, match="no marker varies"):
         hearthbeat.reproduce("markers", source)
+
+
+def test_a_home_typed_in_two_letter_cases_is_one_home():
+    names = ("Flat Two", "flat two")
+    rows = log(2).with_columns(home=pl.Series([names[n % 2] for n in range(26)]))
+    homes = read_mixed(rows).homes
+    assert {name: len(own.intervals) for name, own in homes.items()} == {"Flat Two": 26}

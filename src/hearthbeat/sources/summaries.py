@@ -15,7 +15,7 @@ from hearthbeat.sources.cells import column_roles
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.sources.naming import room_named
 from hearthbeat.sources.recording import without_strays
-from hearthbeat.sources.rows import HOME_COLUMNS, SetAside, tidy
+from hearthbeat.sources.rows import HOME_COLUMNS, SetAside, one_spelling, tidy
 from hearthbeat.sources.stamps import parse_stamps, timed_rows
 
 INTERVAL_COLUMNS = {
@@ -121,7 +121,7 @@ def read_summaries(
     rows = timed_rows(rows, source, order, aside).with_columns(time="wall")
     if rows["offset_s"].count():
         raise InputError(f"{source} has times in UTC or with an offset; give the home's own clock.")
-    rows = rows if "home" in roles else rows.with_columns(home=pl.lit(home))
+    rows = rows.with_columns(home=one_spelling(rows["home"]) if "home" in roles else pl.lit(home))
     summaries: list[HourlyCounts | ActivityLog] = []
     for own in aside.drop(rows, pl.col("home").is_null(), "incomplete").partition_by("home"):
         name, own = own["home"][0], without_strays(own.sort("time", maintain_order=True), aside)
