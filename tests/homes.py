@@ -71,3 +71,19 @@ def doing(result, day, clock):
     start, end = (pl.col(name).dt.replace_time_zone(None) for name in ("start", "end"))
     moment = at(day, clock)
     return result.episodes.filter(start <= moment, end > moment).select("activity", "label").row(0)
+
+
+def labelled(rows):
+    """As a CASAS labeller would have it, with one label that no room gives away."""
+    by_room = {"Bedroom": "Sleep", "Bathroom": "Toilet", "Lounge": "Watch_TV"}
+
+    def label(moment, sensor):
+        if sensor == "Kitchen":
+            morning = "Morning_Meds" if moment.minute < 26 else "Cook_Breakfast"
+            return morning if moment.hour < 11 else "Cook"
+        if sensor == "Front Door":
+            return "Leave_Home" if moment.hour == 10 else "Enter_Home"
+        return by_room[sensor]
+
+    events = table(rows)
+    return events.with_columns(label=pl.Series([label(t, s) for t, s, _ in events.rows()]))

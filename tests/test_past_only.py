@@ -71,7 +71,7 @@ def summary(judged):
     return [(j.verdict, j.episodes, j.alerts, repr(j.day.markers)) for j in judged]
 
 
-@pytest.mark.parametrize("episodes", ["rules", "annotations"])
+@pytest.mark.parametrize("episodes", ["model", "rules", "annotations"])
 def test_carrying_on_from_saved_state_equals_one_replay(eventful, episodes):
     truth = eventful.truth.select(time=pl.col("start").dt.cast_time_unit("us"), label="activity")
     (recording,) = hearthbeat.read(eventful.events.join_asof(truth, on="time")).recordings

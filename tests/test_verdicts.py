@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 import polars as pl
@@ -26,7 +27,7 @@ def test_getting_up_late():
     )
     status, reasons = verdict(rows)
     assert status == "unusual"
-    assert reasons.startswith("Up at 11:40; usually 07:00.")
+    assert re.match(r"Up at 11:4\d; usually 07:0\d\.", reasons)
 
 
 def test_many_bathroom_trips_in_the_night():

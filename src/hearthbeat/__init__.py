@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 from hearthbeat.errors import InputError
 
 if TYPE_CHECKING:
+    from hearthbeat.activities.models import load_models
     from hearthbeat.analysis import Analysis, analyze
     from hearthbeat.evaluation.reproduction import reproduce
     from hearthbeat.monitor import Monitor
     from hearthbeat.simulation.twin import change_home, simulate
     from hearthbeat.sources.reading import read
+    from hearthbeat.training.homes import train
 
 __all__ = [
     "Analysis",
@@ -18,9 +20,11 @@ __all__ = [
     "Monitor",
     "analyze",
     "change_home",
+    "load_models",
     "read",
     "reproduce",
     "simulate",
+    "train",
 ]
 
 # Imported on first use, so that the command starts without loading Polars.
@@ -28,10 +32,12 @@ _MODULES = {
     "Analysis": "analysis",
     "analyze": "analysis",
     "change_home": "simulation.twin",
+    "load_models": "activities.models",
     "Monitor": "monitor",
     "read": "sources.reading",
     "reproduce": "evaluation.reproduction",
     "simulate": "simulation.twin",
+    "train": "training.homes",
 }
 
 

@@ -1,21 +1,25 @@
 """The main job: files or a table in, every home's verdicts out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 import polars as pl
 
+from hearthbeat.activities.models import Models, load_models
 from hearthbeat.errors import InputError
+from hearthbeat.folders import private_folder
 from hearthbeat.monitor import JudgedDay, Monitor
 from hearthbeat.options import DateOrder, EpisodeSource, Method, Sensitivity, chosen
 from hearthbeat.progress import Progress
+from hearthbeat.routine.habits.finding import find_habits
+from hearthbeat.routine.habits.habit import Habit
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike, Reading, read
-from hearthbeat.tables import TABLE_NAMES, Tables, private_folder, tabulate, write_csv
+from hearthbeat.tables import TABLE_NAMES, Tables, tabulate, write_csv
 from hearthbeat.views.pages import remove_pages
 from hearthbeat.wording import say
 
@@ -27,6 +31,7 @@ FALLEN_SILENT_AFTER = timedelta(hours=14)
 class HomeAnalysis:
     home: Home
     judged: tuple[JudgedDay, ...]
+    habits: tuple[Habit, ...]
     tables: Tables
     last_activity: datetime
     notes: tuple[str, ...]
@@ -78,6 +83,10 @@ class Analysis:
         return self._joined("markers")
 
     @property
+    def habits(self) -> pl.DataFrame:
+        return self._joined("habits")
+
+    @property
     def hours(self) -> pl.DataFrame:
         return self._joined("hours")
 
@@ -119,8 +128,17 @@ def analyze_home(
             progress.advance(len(events))
     judged += monitor.preview()
     home = monitor.doors.settle(recording.home)
-    tables = tabulate(recording, home, judged)
-    return HomeAnalysis(home, tuple(judged), tables, recording.last_activity, recording.notes)
+    habits = tuple(find_habits([item.day.page for item in judged if item.day.teaches]))
+    tables = tabulate(recording, home, judged, habits)
+    return HomeAnalysis(
+        home, tuple(judged), habits, tables, recording.last_activity, recording.notes
+    )
+
+
+def _used(models: Models, home: Home) -> str:
+    if own := models.own_for(home):
+        return say("note.own_model", home=home.name, taught=own.home)
+    return say("note.given_model" if models.general else "note.shipped_model", home=home.name)
 
 
 def analyze_reading(
@@ -128,16 +146,24 @@ def analyze_reading(
     *,
     method: Method = Method.DEFAULT,
     sensitivity: Sensitivity = Sensitivity.NORMAL,
-    episodes: EpisodeSource = EpisodeSource.RULES,
+    episodes: EpisodeSource = EpisodeSource.MODEL,
+    models: Models | None = None,
     progress: bool = True,
 ) -> Analysis:
     reading = reading.watchable()
+    if models and episodes is not EpisodeSource.MODEL:
+        raise InputError(f"--episodes {episodes} uses no models; leave it out, or --models.")
     for recording in reading.recordings:
         if episodes is EpisodeSource.ANNOTATIONS and not recording.events["label"].count():
             raise InputError(f"{recording.source} has no activity labels to use as episodes.")
+    if models:
+        noted = (replace(r, notes=(*r.notes, _used(models, r.home))) for r in reading.recordings)
+        reading = replace(reading, recordings=tuple(noted))
     total = sum(len(recording.events) for recording in reading.recordings)
     with Progress(say("progress.analysing"), total, shown=progress) as bar:
-        monitor = partial(Monitor, method=method, sensitivity=sensitivity, episodes=episodes)
+        monitor = partial(
+            Monitor, method=method, sensitivity=sensitivity, episodes=episodes, models=models
+        )
         homes = tuple(analyze_home(r, monitor(r.home), bar) for r in reading.recordings)
     return Analysis(homes, reading.set_aside, reading.notes)
 
@@ -149,7 +175,8 @@ def analyze(
     home: PathLike | None = None,
     method: Method | str = "default",
     sensitivity: Sensitivity | str = "normal",
-    episodes: EpisodeSource | str = "rules",
+    episodes: EpisodeSource | str = "model",
+    models: Models | PathLike | None = None,
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
     progress: bool = True,
@@ -163,5 +190,6 @@ def analyze(
         method=chosen(Method, method),
         sensitivity=chosen(Sensitivity, sensitivity),
         episodes=chosen(EpisodeSource, episodes),
+        models=models if isinstance(models, Models | None) else load_models(models),
         progress=progress,
     )

@@ -11,6 +11,8 @@ import polars as pl
 from hearthbeat import wording
 from hearthbeat.activities.annotations import Annotations, labels_in_force
 from hearthbeat.activities.episodes import Activity, Episode
+from hearthbeat.activities.models import Models
+from hearthbeat.activities.recognition import Recogniser
 from hearthbeat.activities.rules import recognise
 from hearthbeat.detectors.methods import detector_for
 from hearthbeat.errors import InputError
@@ -47,20 +49,23 @@ class Monitor:
         *,
         method: Method = Method.DEFAULT,
         sensitivity: Sensitivity = Sensitivity.NORMAL,
-        episodes: EpisodeSource = EpisodeSource.RULES,
+        episodes: EpisodeSource = EpisodeSource.MODEL,
+        models: Models | None = None,
     ) -> None:
         self.home = home
         self.doors = DoorTally()
         self.levels = Levels()
         self._zone = ZoneInfo(home.timezone)
         self._annotated = episodes == EpisodeSource.ANNOTATIONS
+        by_model = episodes == EpisodeSource.MODEL
+        self._recogniser = Recogniser(home, models or Models()) if by_model else None
         self._limits = limits_for(method, sensitivity)
         self._detector = detector_for(method, home)
         self._watch = SilenceWatch(self._zone, sensitivity)
         self._events = pl.DataFrame(schema=SCHEMA)
         self._next_day: date | None = None
         self._until_us = 0
-        self._away_at_next_frame = False
+        self._as_frame_opens = Activity.UNKNOWN
 
     def feed(self, events: pl.DataFrame, until: datetime | None = None) -> list[JudgedDay]:
         """Take in the events since the last call; return the days that nothing later can change.
@@ -114,9 +119,13 @@ class Monitor:
         thresholds = self.levels.thresholds()
         if annotations:
             doings = annotations.doings(timeline)
+        elif self._recogniser:
+            doings = self._recogniser.doings(
+                timeline, self._events, thresholds, self._as_frame_opens
+            )
         else:
-            doings = recognise(timeline, thresholds, began_away=self._away_at_next_frame)
-        self._away_at_next_frame = doings.activity[frame.position(OPENS.hour)] == Activity.AWAY
+            doings = recognise(timeline, thresholds, self._as_frame_opens == Activity.AWAY)
+        self._as_frame_opens = Activity(doings.activity[frame.position(OPENS.hour)])
 
         day = summarise(timeline, doings, thresholds)
         verdict = decide(day, self._detector.score(day), self._limits)

@@ -19,15 +19,24 @@ class Method(StrEnum):
     MARKERS = "markers"
     FOREST = "forest"
     CONTEXT_FOREST = "context-forest"
+    HABITS = "habits"
 
 
 class Paper(StrEnum):
     GRU = "gru"
     MARKERS = "markers"
     FOREST = "forest"
+    ACTIVITIES = "activities"
+    HABITS = "habits"
+
+
+class Grid(StrEnum):
+    QUICK = "quick"
+    FULL = "full"
 
 
 class EpisodeSource(StrEnum):
+    MODEL = "model"
     RULES = "rules"
     ANNOTATIONS = "annotations"
 
@@ -47,3 +56,8 @@ def chosen(choices: type[Choice], name: str) -> Choice:
         return choices(name.lower())
     except ValueError:
         raise InputError(f"{name!r} is not one of: {', '.join(choices)}.") from None
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**31:
+        raise InputError(f"The seed must be from 0 to {2**31 - 1}.")

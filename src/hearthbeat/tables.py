@@ -1,6 +1,5 @@
 """A home's judged days as the tables that users rely on."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -9,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.monitor import JudgedDay
+from hearthbeat.routine.habits.habit import Habit
+from hearthbeat.routine.habits.sentences import sentence
 from hearthbeat.routine.markers import MARKERS, Unit
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import ROOMS, Home
@@ -26,6 +27,7 @@ class Tables:
     alerts: pl.DataFrame
     episodes: pl.DataFrame
     markers: pl.DataFrame
+    habits: pl.DataFrame
     hours: pl.DataFrame
     sensors: pl.DataFrame
 
@@ -81,6 +83,12 @@ def _markers(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
     return rows.with_columns(typed(marker.name, marker.unit) for marker in MARKERS)
 
 
+def _habits(habits: Sequence[Habit]) -> pl.DataFrame:
+    rows = [(sentence(h), h.kept, h.days, round(h.chance, 2)) for h in habits]
+    schema = {"habit": pl.String, "kept": pl.Int32, "days": pl.Int32, "chance": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
 def _hours(judged: Sequence[JudgedDay]) -> pl.DataFrame:
     counts = np.hstack([j.day.hourly_counts for j in judged])
     keys = {
@@ -107,24 +115,20 @@ def sensors_table(home: Home, events: pl.DataFrame) -> pl.DataFrame:
     return described.join(seen, on="sensor", maintain_order="left")
 
 
-def tabulate(recording: Recording, home: Home, judged: Sequence[JudgedDay]) -> Tables:
+def tabulate(
+    recording: Recording, home: Home, judged: Sequence[JudgedDay], habits: Sequence[Habit]
+) -> Tables:
     """`home` is the recording's, with what was learned of its doors."""
     tables = (
         _days(judged),
         _alerts(judged, home.timezone),
         _episodes(judged, recording),
         _markers(judged, home.timezone),
+        _habits(habits),
         _hours(judged),
         sensors_table(home, recording.events),
     )
     return Tables(*(t.insert_column(0, pl.lit(home.name).alias("home")) for t in tables))
-
-
-def private_folder(folder: str | os.PathLike[str]) -> Path:
-    """Made for its owner alone: these files show when a frail person is alone or out."""
-    path = Path(folder)
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return path
 
 
 def write_csv(parts: Sequence[pl.DataFrame], path: Path) -> None:

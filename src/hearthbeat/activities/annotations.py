@@ -77,10 +77,11 @@ class Annotations:
             np.array([activities[label] for label in labels]),
         )
 
-    def doings(self, timeline: Timeline) -> Doings:
+    def doings(self, timeline: Timeline, into_minute_us: int = MINUTE_US // 2) -> Doings:
+        """Each minute takes the label that held just before that moment of it."""
         frame = timeline.frame
-        middles = frame.start_us + np.arange(len(frame)) * MINUTE_US + MINUTE_US // 2
-        latest = np.searchsorted(self.times_us, middles)
+        moments = frame.start_us + np.arange(len(frame)) * MINUTE_US + into_minute_us
+        latest = np.searchsorted(self.times_us, moments)
         activity, label = self.activity[latest], self.label[latest]
         unknown = ~timeline.seen & (activity != Activity.AWAY)
         activity[unknown], label[unknown] = Activity.UNKNOWN, None

@@ -8,7 +8,7 @@ that has not ended yet counts.
 
 import numpy as np
 
-from hearthbeat.sources.home import Kind, Room
+from hearthbeat.sources.home import Room
 from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.frame import HOUR
 from hearthbeat.timeline.minutes import Timeline
@@ -35,9 +35,7 @@ def _only_strays(counts: Ints) -> bool:
 
 def find_outings(timeline: Timeline, began_away: bool) -> Flags:
     """`began_away` says that the person was out when the frame opened."""
-    life = (timeline.moves > 0) | timeline.measured
-    for present in timeline.of_kind(Kind.PRESENCE).values():
-        life |= present > 0
+    life = (timeline.moves > 0) | timeline.present
     indoors = timeline.moves > timeline.counts[Room.ENTRANCE.row]
     size = len(life)
     uses = np.flatnonzero(timeline.door_used)

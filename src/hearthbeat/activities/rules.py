@@ -4,9 +4,9 @@ import numpy as np
 
 from hearthbeat.activities.episodes import SAME_VISIT_MINUTES, Activity, Doings
 from hearthbeat.activities.outings import find_outings
-from hearthbeat.activities.sleep import find_sleep
+from hearthbeat.activities.sleep import find_sleep, label_sleep_rooms
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Ints, joined, run_edges, runs
+from hearthbeat.timeline.arrays import Flags, Ints, joined, minutes_since, run_edges, runs
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds
 
@@ -42,8 +42,7 @@ def _without_passing_through(activity: Ints) -> Ints:
 
 def _indoors(timeline: Timeline) -> Ints:
     activity = _without_passing_through(BY_LOCATION[timeline.location])
-    minute = np.arange(len(activity))
-    still_for = minute - np.maximum.accumulate(np.where(timeline.moves > 0, minute, 0))
+    still_for = minutes_since(timeline.moves > 0)
     for busy, limit in LONGEST_STILL_MINUTES.items():
         activity[(activity == busy) & (still_for > limit)] = Activity.OTHER
     for start, end in runs(activity == Activity.COOK):
@@ -53,17 +52,19 @@ def _indoors(timeline: Timeline) -> Ints:
     return activity
 
 
-def recognise(timeline: Timeline, thresholds: Thresholds, began_away: bool) -> Doings:
-    activity = _indoors(timeline)
-    label = np.full(len(activity), None)
-    away = find_outings(timeline, began_away)
-    in_bathroom = np.zeros(len(activity), bool)
+def bathroom_visits(timeline: Timeline) -> Flags:
+    in_bathroom = np.zeros(len(timeline.frame), bool)
     for start, end in joined(runs(timeline.counts[Room.BATHROOM.row] > 0), SAME_VISIT_MINUTES):
         in_bathroom[start:end] = True
-    for start, end, room in find_sleep(timeline, away, thresholds):
+    return in_bathroom
+
+
+def recognise(timeline: Timeline, thresholds: Thresholds, began_away: bool) -> Doings:
+    activity = _indoors(timeline)
+    away = find_outings(timeline, began_away)
+    in_bathroom = bathroom_visits(timeline)
+    for start, end in find_sleep(timeline, away, thresholds):
         activity[start:end] = np.where(in_bathroom[start:end], Activity.BATHROOM, Activity.SLEEP)
-        label[start:end] = room and room.value
     activity[~timeline.seen] = Activity.UNKNOWN
     activity[away] = Activity.AWAY
-    label[activity != Activity.SLEEP] = None
-    return Doings(activity, label)
+    return Doings(activity, label_sleep_rooms(timeline, activity))

@@ -7,9 +7,11 @@ is not measured, the room and the hour stand in for it.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hearthbeat.activities.episodes import Activity
 from hearthbeat.sources.home import ROOMS, VITAL_KINDS, Kind, Room
-from hearthbeat.timeline.arrays import Flags, joined, runs
+from hearthbeat.timeline.arrays import Flags, Ints, joined, runs
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.timeline.minutes import NOWHERE, Timeline
 from hearthbeat.timeline.thresholds import Thresholds, activity_level
@@ -40,10 +42,8 @@ def _still_spells(timeline: Timeline, away: Flags, active_above: float) -> list[
     return [(start, end) for start, end in runs(still) if end - start >= MIN_STILL_MINUTES]
 
 
-def find_sleep(
-    timeline: Timeline, away: Flags, thresholds: Thresholds
-) -> list[tuple[int, int, Room | None]]:
-    """The start, end and, where it is known, room of each sleep."""
+def find_sleep(timeline: Timeline, away: Flags, thresholds: Thresholds) -> list[tuple[int, int]]:
+    """The start and end of each sleep."""
     hour = timeline.frame.clock % DAY // HOUR
     night = (hour >= NIGHT_HOURS[0]) | (hour < NIGHT_HOURS[1])
     light, vitals = timeline.of_kind(Kind.LIGHT), _vitals_by_room(timeline)
@@ -68,6 +68,19 @@ def find_sleep(
             return start
         return None
 
+    fragments = [
+        (onset, end)
+        for start, end in _still_spells(timeline, away, thresholds.active_above)
+        if (onset := falls_asleep(start, end)) is not None
+    ]
+    sleeps = joined(fragments, MERGE_GAPS_UNDER_MINUTES)
+    return [(start, end) for start, end in sleeps if end - start >= MIN_SLEEP_MINUTES]
+
+
+def label_sleep_rooms(timeline: Timeline, activity: Ints) -> NDArray[np.object_]:
+    """For each minute of sleep, its room where that is known. Otherwise None."""
+    asleep, vitals = activity == Activity.SLEEP, _vitals_by_room(timeline)
+
     def room_of(start: int, end: int) -> Room | None:
         for room, measured in vitals.items():
             if measured[start:end].mean() > 0.5:
@@ -76,13 +89,8 @@ def find_sleep(
         last_moved_in = None if row == NOWHERE else ROOMS[row]
         return last_moved_in if last_moved_in in (Room.BEDROOM, Room.LIVING) else None
 
-    fragments = [
-        (onset, end)
-        for start, end in _still_spells(timeline, away, thresholds.active_above)
-        if (onset := falls_asleep(start, end)) is not None
-    ]
-    return [
-        (start, end, room_of(start, end))
-        for start, end in joined(fragments, MERGE_GAPS_UNDER_MINUTES)
-        if end - start >= MIN_SLEEP_MINUTES
-    ]
+    label = np.full(len(activity), None)
+    for start, end in joined(runs(asleep), MERGE_GAPS_UNDER_MINUTES):
+        label[start:end] = (room := room_of(start, end)) and room.value
+    label[~asleep] = None
+    return label

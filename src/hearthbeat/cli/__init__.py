@@ -7,6 +7,7 @@ import typer
 from hearthbeat.cli.analyze import analyze, inspect
 from hearthbeat.cli.reproduce import reproduce
 from hearthbeat.cli.simulate import demo, simulate
+from hearthbeat.cli.train import train
 from hearthbeat.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, analyze, inspect, simulate, reproduce):
+for command in (demo, analyze, inspect, train, simulate, reproduce):
     app.command()(command)
 
 

@@ -21,18 +21,25 @@ def analyze(
         Sensitivity, typer.Option(help="High notices more and sooner, with more false alarms.")
     ] = Sensitivity.NORMAL,
     episodes: Annotated[
-        EpisodeSource, typer.Option(help="Work activities out, or take the file's labels.")
-    ] = EpisodeSource.RULES,
+        EpisodeSource, typer.Option(help="Where activities come from.")
+    ] = EpisodeSource.MODEL,
+    models: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Recognisers from `hearthbeat train`.")
+    ] = None,
     date_order: inputs.Order = None,
     encoding: inputs.Encoding = "utf-8",
 ) -> None:
     """Say which days were unusual, and how, in tables and a report."""
+    from hearthbeat.activities.models import load_models
     from hearthbeat.analysis import analyze_reading
     from hearthbeat.tables import TABLE_NAMES
 
     inputs.keep_inputs(files, (out / f"{name}.csv" for name in TABLE_NAMES))
+    given = load_models(models) if models else None
     reading = inputs.read_files(files, timezone, home, date_order, encoding)
-    analysis = analyze_reading(reading, method=method, sensitivity=sensitivity, episodes=episodes)
+    analysis = analyze_reading(
+        reading, method=method, sensitivity=sensitivity, episodes=episodes, models=given
+    )
     analysis.write(out, report=report)
     show_analysis(analysis, out, report)
 

@@ -31,6 +31,7 @@ HomeFile = Annotated[
 Order = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2026.")]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The files' text encoding.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+Seed = Annotated[int, typer.Option(help="For everything that is random.")]
 
 
 def read_files(

@@ -8,7 +8,7 @@ import typer
 
 from hearthbeat.cli import inputs
 from hearthbeat.cli.printing import show, show_notes
-from hearthbeat.options import Paper
+from hearthbeat.options import Grid, Paper
 
 
 def reproduce(
@@ -19,7 +19,7 @@ def reproduce(
     ] = None,
     timezone: inputs.Timezone = None,
     home: inputs.HomeFile = None,
-    seed: Annotated[int, typer.Option(help="For everything that is random.")] = 0,
+    seed: inputs.Seed = 0,
     development_days: Annotated[int, typer.Option(help="gru: the days to train on.")] = 21,
     test_days: Annotated[int, typer.Option(help="gru: the last days, held out.")] = 7,
     select_on: Annotated[
@@ -31,12 +31,19 @@ def reproduce(
     label_type: Annotated[
         str | None, typer.Option(metavar="LABEL", help="forest: the one label that is anomalous.")
     ] = None,
+    grid: Annotated[
+        Grid, typer.Option(help="activities: quick takes minutes; full, days without a GPU.")
+    ] = Grid.QUICK,
+    gap_minutes: Annotated[
+        float, typer.Option(help="habits: the longest wait between a rule's steps.")
+    ] = 60,
     date_order: inputs.Order = None,
     encoding: inputs.Encoding = "utf-8",
 ) -> None:
     """Run a paper's whole method, and write its tables and figures beside corrected ones."""
     from hearthbeat.evaluation import reproduction
 
+    out = out or Path("hearthbeat-out", paper)
     run = partial(
         reproduction.reproduce,
         paper,
@@ -48,17 +55,20 @@ def reproduce(
         select_on=select_on,
         labels=labels,
         label_type=label_type,
+        grid=grid,
+        resume=out / "fits",
+        gap_minutes=gap_minutes,
         date_order=date_order,
         encoding=encoding,
     )
-    study, out = inputs.asking_for_zone(run, timezone), out or Path("hearthbeat-out", paper)
+    study = inputs.asking_for_zone(run, timezone)
     written = (out / f"{name}.csv" for name in (*study.tables, *study.omitted))
     inputs.keep_inputs([*files, *filter(None, [labels])], written)
     study.write(out)
     show_notes(study.notes)
     show()
-    for finding in study.findings:
-        show(finding)
+    for line in (*study.printed, *[""] * bool(study.printed), *study.findings):
+        show(line)
     show()
     show(f"Tables: {out.resolve()} ({', '.join(study.tables)})")
     show(f"Report: {out.resolve() / 'report.html'}")

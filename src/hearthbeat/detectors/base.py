@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from hearthbeat.routine.day import Day
+from hearthbeat.routine.habits.habit import Habit
 from hearthbeat.routine.markers import Unit
 
 
@@ -19,6 +20,7 @@ class Evidence:
     surprise: float  # like a z-score: positive for more or later
     # A forecast figure brings its own name and unit, and `low` to `high` is what was expected.
     forecast: tuple[str, Unit] | None = None
+    habit: Habit | None = None  # that was not kept; `what` is then its step
 
 
 @dataclass(frozen=True)

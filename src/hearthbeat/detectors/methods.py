@@ -1,6 +1,7 @@
 """The detector behind each `--method`. JAX and scikit-learn load only for those that use them."""
 
 from hearthbeat.detectors.base import Detector
+from hearthbeat.detectors.broken_habits import BrokenHabits
 from hearthbeat.detectors.deviation_cost import DeviationCost
 from hearthbeat.detectors.forests import Forest
 from hearthbeat.detectors.personal import PersonalRoutine
@@ -18,5 +19,7 @@ def detector_for(method: Method, home: Home) -> Detector:
             return DeviationCost(home.markers)
         case Method.FOREST | Method.CONTEXT_FOREST:
             return Forest(by_context=method == Method.CONTEXT_FOREST)
+        case Method.HABITS:
+            return BrokenHabits()
         case _:
             return PersonalRoutine()

@@ -1,11 +1,13 @@
-"""The default detector: movement by room and time of day, and the markers, in one score."""
+"""The default detector: movement by room and time of day, markers and habits, in one score."""
 
 from hearthbeat.detectors.base import Evidence, Finding
+from hearthbeat.detectors.broken_habits import BrokenHabits
 from hearthbeat.detectors.marker_shifts import MarkerShifts
 from hearthbeat.detectors.room_windows import RoomWindows
 from hearthbeat.routine.day import Day
 
 MARKERS_WEIGHT = 0.25
+HABITS_WEIGHT, MOST_FROM_HABITS = 0.02, 12.0
 # A racing heart leaves no trace in the rooms, so a marker far enough out counts by itself: the
 # more so in the directions that carers look for, given here by the weight's sign.
 LONE_MARKER_WEIGHT = 0.7
@@ -29,15 +31,19 @@ def _alone(marker: Evidence) -> float:
 class PersonalRoutine:
     def __init__(self) -> None:
         self._rooms, self._markers = RoomWindows(), MarkerShifts()
+        self._habits = BrokenHabits()
 
     def score(self, day: Day) -> Finding | None:
         rooms, markers = self._rooms.score(day), self._markers.score(day)
-        if rooms is None or markers is None:
+        habits = self._habits.score(day)
+        if rooms is None or markers is None or habits is None:
             return None
         joint = (1 - MARKERS_WEIGHT) * rooms.score + MARKERS_WEIGHT * markers.score
         score = max([joint, *map(_alone, markers.evidence)])
-        return Finding(float(score), rooms.evidence + markers.evidence)
+        score += HABITS_WEIGHT * min(habits.score, MOST_FROM_HABITS)
+        return Finding(float(score), rooms.evidence + markers.evidence + habits.evidence)
 
     def learn(self, day: Day) -> None:
         self._rooms.learn(day)
         self._markers.learn(day)
+        self._habits.learn(day)

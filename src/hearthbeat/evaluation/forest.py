@@ -11,11 +11,11 @@ from hearthbeat.errors import InputError
 from hearthbeat.evaluation.forest_trial import HISTORIES, MODELS, try_home
 from hearthbeat.evaluation.metrics import auc, detection
 from hearthbeat.evaluation.study import CORRECTED, PAPER, Study
-from hearthbeat.evaluation.workers import run_all
 from hearthbeat.routine.usual import LEARNING_DAYS
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.recording import listed
 from hearthbeat.views.figures import Figure, Plot, Series
+from hearthbeat.workers import run_all
 
 TOP_DAYS = 3
 Labels = Mapping[tuple[str | None, date], bool]

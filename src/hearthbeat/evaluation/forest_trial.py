@@ -13,7 +13,8 @@ from hearthbeat.detectors.day_features import FEATURES, day_features, standardis
 from hearthbeat.detectors.forests import Forest, context_scores, group_days
 from hearthbeat.detectors.isolation import Scorer, isolation_scores
 from hearthbeat.evaluation.study import CORRECTED, PAPER
-from hearthbeat.options import Method
+from hearthbeat.monitor import Monitor
+from hearthbeat.options import EpisodeSource, Method
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.usual import LEARNING_DAYS
 from hearthbeat.simulation.changes import ONE_DAY_CHANGES
@@ -39,7 +40,8 @@ class Trial:
 
 
 def _whole_days(recording: Recording) -> list[Day]:
-    return [judged.day for judged in analyze_home(recording).judged if judged.day.teaches]
+    by_its_rules = analyze_home(recording, Monitor(recording.home, episodes=EpisodeSource.RULES))
+    return [judged.day for judged in by_its_rules.judged if judged.day.teaches]
 
 
 def paper_scores(features: Floats, seed: int, scorer: Scorer = isolation_scores) -> list[Floats]:

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.analysis import analyze_home
+from hearthbeat.monitor import Monitor
+from hearthbeat.options import EpisodeSource
 from hearthbeat.routine.zone_forecast import daily_totals, zone_hours
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import CONTACT_KINDS, MOVEMENT_KINDS, ROOMS
@@ -35,7 +37,8 @@ def aligned(recording: Recording) -> Recording:
 
 def zone_counts(source: Recording | HourlyCounts) -> ZoneCounts:
     if isinstance(source, Recording):
-        source = HourlyCounts(source.home.name, analyze_home(aligned(source)).tables.hours)
+        quick = Monitor(source.home, episodes=EpisodeSource.RULES)  # counts need no network
+        source = HourlyCounts(source.home.name, analyze_home(aligned(source), quick).tables.hours)
     rooms = source.hours.select(pl.col(*ROOMS).cast(pl.Float64)).to_numpy().T
     hours = zone_hours(rooms.reshape(len(ROOMS), -1, 24))
     whole = ~np.isnan(daily_totals(hours)).all(axis=0)

@@ -14,7 +14,6 @@ from hearthbeat.evaluation import sleep_associations as sleep
 from hearthbeat.evaluation.markers_data import MarkerDays, marker_days
 from hearthbeat.evaluation.markers_figures import home_figures
 from hearthbeat.evaluation.study import CORRECTED, PAPER, Row, Study
-from hearthbeat.evaluation.workers import run_all
 from hearthbeat.options import Method
 from hearthbeat.routine.activity_markers import NEED_LABELS
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
@@ -22,6 +21,7 @@ from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import MarkerRules
 from hearthbeat.sources.summaries import ActivityLog
 from hearthbeat.verdict.decide import limits_for
+from hearthbeat.workers import run_all
 
 Fits = dict[str, dict[str, trial.ProphetFit]]  # home → marker → fit
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from hearthbeat.errors import InputError
 from hearthbeat.evaluation.study import Study
-from hearthbeat.options import DateOrder, Paper, chosen
+from hearthbeat.options import DateOrder, Grid, Paper, check_seed, chosen
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.labels import read_labels
 from hearthbeat.sources.mixed import read_mixed
@@ -15,9 +15,9 @@ from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import SetAside, describe_set_aside
 from hearthbeat.sources.summaries import ActivityLog, HourlyCounts
 
-SUMMARIES: dict[type, tuple[str, Paper]] = {
-    HourlyCounts: ("hourly counts", Paper.GRU),
-    ActivityLog: ("intervals", Paper.MARKERS),
+SUMMARIES: dict[type, tuple[str, list[Paper]]] = {
+    HourlyCounts: ("hourly counts", [Paper.GRU]),
+    ActivityLog: ("intervals", [Paper.MARKERS, Paper.HABITS]),
 }
 
 
@@ -33,14 +33,16 @@ def reproduce(
     select_on: str | None = None,
     labels: PathLike | None = None,
     label_type: str | None = None,
+    grid: Grid | str = "quick",
+    resume: PathLike | None = None,
+    gap_minutes: float = 60,
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
     progress: bool = True,
 ) -> Study:
-    """Run `gru`, `markers` or `forest`. The options are those of `hearthbeat reproduce`."""
+    """The options are those of `hearthbeat reproduce`. `resume` is a folder to keep fits in."""
     paper, order = chosen(Paper, paper), chosen(DateOrder, date_order) if date_order else None
-    if not 0 <= seed < 2**31:
-        raise InputError(f"The seed must be from 0 to {2**31 - 1}.")
+    check_seed(seed)
     if not isinstance(labels, str | os.PathLike | None):
         raise InputError("Give the labels as the path of a CSV.")
     if (labels and paper is not Paper.FOREST) or (label_type and not labels):
@@ -49,12 +51,14 @@ def reproduce(
     known = read_labels(Path(labels), label_type, order, encoding, aside) if labels else None
     given = read_mixed(source, timezone=timezone, home=home, order=order, encoding=encoding)
     for name, own in given.homes.items():
-        what, for_paper = SUMMARIES.get(type(own), ("events", paper))
-        if paper is not for_paper:
-            raise InputError(f"{name} has {what}, which only `reproduce {for_paper}` takes.")
+        what, papers = SUMMARIES.get(type(own), ("events", [paper]))
+        if paper not in papers:
+            takers = " or ".join(f"`reproduce {taker}`" for taker in papers)
+            raise InputError(f"{name} has {what}, which only {takers} takes.")
 
     # Each paper's libraries are slow to load, and the others do not need them.
     homes = given.homes.values()
+    recordings = [own for own in homes if isinstance(own, Recording)]
     if paper is Paper.GRU:
         from hearthbeat.evaluation.gru import study_gru
 
@@ -75,10 +79,24 @@ def reproduce(
             if not isinstance(own, HourlyCounts)
         ]
         study = study_markers(logs, select_on=select_on, seed=seed, progress=progress)
+    elif paper is Paper.HABITS:
+        from hearthbeat.evaluation.habits import study_habits
+
+        lived = [own for own in homes if not isinstance(own, HourlyCounts)]
+        study = study_habits(lived, gap_minutes=gap_minutes, seed=seed, progress=progress)
+    elif paper is Paper.ACTIVITIES:
+        from hearthbeat.evaluation.activities import study_activities
+
+        study = study_activities(
+            recordings,
+            grid=chosen(Grid, grid),
+            resume=Path(resume) if resume else None,
+            seed=seed,
+            progress=progress,
+        )
     else:
         from hearthbeat.evaluation.forest import study_forest
 
-        recordings = [own for own in homes if isinstance(own, Recording)]
         study = study_forest(recordings, labels=known, seed=seed, progress=progress)
     study.notes += [*given.notes, *describe_set_aside(aside.table())]
     return study

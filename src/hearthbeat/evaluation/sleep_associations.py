@@ -15,10 +15,10 @@ from hearthbeat.detectors.deviation_cost import Deviations
 from hearthbeat.evaluation import markers_published as published
 from hearthbeat.evaluation.metrics import auc, detection
 from hearthbeat.evaluation.study import PAPER, Study
-from hearthbeat.evaluation.workers import run_all
 from hearthbeat.routine.activity_markers import NAMES
 from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.views.figures import Bars
+from hearthbeat.workers import run_all
 
 TARGET = "sleep_duration"
 DEFINING = ("sleep_time", "wake_time")

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from hearthbeat.folders import private_folder
 from hearthbeat.sources.reading import PathLike
-from hearthbeat.tables import private_folder, write_csv
+from hearthbeat.tables import write_csv
 from hearthbeat.views import pages
 from hearthbeat.views.figures import Figure
 
@@ -34,6 +35,7 @@ class Study:
 
     title: str
     findings: list[str] = field(default_factory=list)
+    printed: list[str] = field(default_factory=list)  # a table for the terminal
     notes: list[str] = field(default_factory=list)
     tables: dict[str, Table] = field(default_factory=dict)
     omitted: list[str] = field(default_factory=list)  # tables that this data gave no rows for

@@ -6,7 +6,9 @@ from datetime import date
 import numpy as np
 
 from hearthbeat.activities.episodes import Activity, Doings, Intervals
+from hearthbeat.routine.habits.diary import BEDTIME, RISING, Page, page
 from hearthbeat.routine.markers import measure
+from hearthbeat.sources.home import Room
 from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges, runs
 from hearthbeat.timeline.frame import DAY, HOUR, Frame
 from hearthbeat.timeline.minutes import Timeline
@@ -18,6 +20,7 @@ SLOT_MINUTES = 10
 DAY_BEGINS_HOUR = 6
 LIFELESS_FOR_MINUTES = 12 * HOUR
 STRAY_MINUTES = 3
+BLIND_MINUTES_AN_HOUR = 2
 
 Spans = tuple[tuple[int, int], ...]  # clock minutes, from and to
 
@@ -37,6 +40,7 @@ class Day:
     movement: Floats  # the whole home's active minutes in each ten minutes of the clock
     markers: dict[str, float]
     intervals: Intervals  # from noon the day before
+    page: Page
     length_minutes: int
     trips: Spans  # away for the night or longer
     unseen: Spans  # trips excepted
@@ -72,6 +76,16 @@ def _by_hour(frame: Frame, values: Ints | Flags) -> Floats:
     return sums
 
 
+def _watched(timeline: Timeline, seen: Flags) -> Flags:
+    frame = timeline.frame
+    edges = np.maximum.accumulate(frame.clock).searchsorted(np.arange(-12, 25) * HOUR)
+    blind = np.add.reduceat(~seen[:, : edges[-1]], edges[:-1], axis=1, dtype=np.int32)
+    # A sensor that only sends firings dies without a word. A door may go unused for days.
+    alive = np.append(timeline.counts.any(axis=1), True)
+    alive[Room.ENTRANCE.row] = True
+    return np.asarray((blind <= BLIND_MINUTES_AN_HOUR) & alive[:, None])
+
+
 def _trips(frame: Frame, doings: Doings) -> Flags:
     trips = np.zeros(len(frame), bool)
     for start, end in runs(doings.during(Activity.AWAY)):
@@ -87,6 +101,8 @@ def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day
     seen = np.vstack([timeline.reporting & known, known])
     counts = np.vstack([timeline.counts, timeline.moves]) * seen
     clock = frame.clock[today]
+    markers = measure(timeline, doings, known, thresholds)
+    intervals = doings.intervals(frame, frame.hours(-12, 24))
 
     def spans(flags: Flags) -> Spans:
         return tuple((int(clock[a]), int(clock[b - 1]) + 1) for a, b in runs(flags[today]))
@@ -100,8 +116,11 @@ def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day
         movement=np.bincount(
             clock.clip(0, DAY - 1) // SLOT_MINUTES, timeline.moves[today] > 0, DAY // SLOT_MINUTES
         ).astype(float),
-        markers=measure(timeline, doings, known, thresholds),
-        intervals=doings.intervals(frame, frame.hours(-12, 24)),
+        markers=markers,
+        intervals=intervals,
+        page=page(
+            frame.day, intervals, markers[BEDTIME], markers[RISING], _watched(timeline, seen)
+        ),
         length_minutes=len(clock),
         trips=spans(trips),
         unseen=spans(~(known | trips)),

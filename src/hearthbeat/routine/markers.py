@@ -98,7 +98,7 @@ class _Day:
             daytime = slice(night.stop, frame.position(NAPS_END_HOUR))
             if _mostly(self.known[daytime]):
                 found |= {"naps": _visits(asleep[daytime]), "nap_minutes": asleep[daytime].sum()}
-        whole = got_up or night.stop == len(frame)
+        whole = got_up or night.stop >= frame.today.stop
         if "bedtime" in found and whole and _mostly(self.known[night]):
             found["sleep_minutes"] = asleep[night].sum()
             if self.sees(Room.BATHROOM, night):
@@ -108,8 +108,10 @@ class _Day:
 
     def meals(self) -> dict[str, float]:
         frame = self.timeline.frame
-        cooking = self.doings.during(Activity.COOK)
-        at_meal = cooking | self.doings.during(Activity.EAT)
+        eating, seated = self.doings.during(Activity.EAT), self.doings.during(Activity.LEISURE)
+        there = self.timeline.location == Room.KITCHEN.row
+        in_kitchen = self.doings.during(Activity.COOK) | there & (eating | seated)
+        at_meal = in_kitchen | eating
         found: dict[str, float] = {}
         for meal, hours in MEAL_HOURS.items():
             span = frame.hours(*hours)
@@ -117,7 +119,7 @@ class _Day:
             if starts and self.sees(Room.KITCHEN, span):
                 found[meal] = frame.clock[span.start + starts[0]]
         if self.sees(Room.KITCHEN, frame.hours(MEAL_HOURS["breakfast"][0], WAKING_HOURS[1])):
-            found |= {"meals": len(found), "kitchen_minutes": cooking[frame.today].sum()}
+            found |= {"meals": len(found), "kitchen_minutes": in_kitchen[frame.today].sum()}
         return found
 
     def hygiene(self) -> dict[str, float]:

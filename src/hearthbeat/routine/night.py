@@ -11,6 +11,7 @@ CORE_HOURS = (-2, 8)
 SMALL_HOURS = (-1, 4.5)
 BREAK_IN_SMALL_HOURS_MINUTES = 180
 BREAK_MINUTES = 45
+LATE_RISING_HOUR, DAY_IN_BED_HOUR = 10, 17
 
 
 def find_night(frame: Frame, doings: Doings) -> slice | None:
@@ -36,4 +37,12 @@ def find_night(frame: Frame, doings: Doings) -> slice | None:
         return int(asleep[max(chain.start, core.start) : min(chain.stop, core.stop)].sum())
 
     night = max(chains, key=core_sleep, default=None)
-    return night if night and core_sleep(night) else None
+    if not (night and core_sleep(night)):
+        return None
+    if night.stop > frame.position(DAY_IN_BED_HOUR):
+        # Dozing all day must not join two nights into one that nobody ever got up from.
+        morning = frame.position(LATE_RISING_HOUR)
+        night = slice(
+            night.start, min(end for _, end in runs(asleep) if end > max(morning, night.start))
+        )
+    return night

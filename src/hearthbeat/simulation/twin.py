@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.errors import InputError
+from hearthbeat.folders import private_folder
 from hearthbeat.options import Kit, chosen
 from hearthbeat.simulation.changes import CHANGES
 from hearthbeat.simulation.editing import Editor
@@ -20,7 +21,7 @@ from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike, read
 from hearthbeat.sources.settings import draft_settings, known_timezone
-from hearthbeat.tables import private_folder, write_csv
+from hearthbeat.tables import write_csv
 
 MAX_DAYS = 3660
 FIRST_DAY = date(2026, 1, 5)

@@ -30,3 +30,14 @@ def joined(spans: list[tuple[int, int]], gaps_under: int) -> list[tuple[int, int
             start = merged.pop()[0]
         merged.append((start, end))
     return merged
+
+
+def minutes_since(flags: Flags) -> Ints:
+    """Since the last True, which may be now. Before the first, far longer than the array."""
+    minute = np.arange(len(flags))
+    waited: Ints = minute - np.maximum.accumulate(np.where(flags, minute, -10 * len(flags)))
+    return waited
+
+
+def minutes_until(flags: Flags) -> Ints:
+    return minutes_since(flags[::-1])[::-1]

@@ -5,11 +5,15 @@ not reported stays missing. Departures: a carried state expires, because radars 
 silence of the whole home is missing, because event-only sensors cannot show that they still work.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
     MEASURING_KINDS,
@@ -20,7 +24,7 @@ from hearthbeat.sources.home import (
     Room,
 )
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
-from hearthbeat.timeline.entrances import on_the_way_out
+from hearthbeat.timeline.entrances import DoorTally, on_the_way_out
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 from hearthbeat.timeline.signals import EXPIRY_US, HOUR_US, Signals
 
@@ -28,11 +32,21 @@ LONGEST_CREDIBLE_SILENCE_US = 18 * HOUR_US
 NOWHERE = -1
 
 
+class Firings(NamedTuple):
+    """A frame's activations, in order."""
+
+    times_us: Ints
+    sensors: Ints
+    rooms: Ints  # rows
+    at_door: Flags  # an entrance was used
+
+
 @dataclass(frozen=True)
 class Timeline:
     """Arrays have a column for each minute of `frame`; those of rooms, a row for each of ROOMS."""
 
     frame: Frame
+    firings: Firings
     heard: Flags  # the home was sending something
     reporting: Flags  # room × minute: a sensor for it was fitted and available
     counts: Ints  # room × minute: activations
@@ -53,6 +67,14 @@ class Timeline:
     def moves(self) -> Ints:
         moves: Ints = self.counts.sum(axis=0)
         return moves
+
+    @cached_property
+    def present(self) -> Flags:
+        """Minutes in which a presence sensor or a vital sign shows that somebody is in."""
+        present = self.measured.copy()
+        for values in self.of_kind(Kind.PRESENCE).values():
+            present |= values > 0
+        return present
 
     @property
     def activity(self) -> Floats:
@@ -131,6 +153,7 @@ def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline
     )
     return Timeline(
         frame=frame,
+        firings=Firings(times, sensors, rooms, entrances[sensors]),
         heard=heard,
         reporting=_reporting(signals, fitted, rows, minute_ends),
         counts=counts,
@@ -141,3 +164,12 @@ def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline
         states=states,
         measured=measured,
     )
+
+
+def timelines(recording: Recording) -> Iterator[Timeline]:
+    """Each day's, with the entrances that were known by then."""
+    signals, doors = Signals.of(recording.home, recording.events), DoorTally()
+    for day in recording.dates:
+        frame = Frame.of(day, ZoneInfo(recording.home.timezone))
+        doors.learn(signals, frame)
+        yield build_timeline(signals, frame, doors.entrances(signals, frame.end_us))

@@ -28,11 +28,12 @@ class Limits:
 # For `normal` and `high`. Each method has a scale of its own; docs/methods.md says how these
 # limits were set.
 _LIMITS = {
-    Method.DEFAULT: (Limits(3.3, 3.9), Limits(2.9, 3.4)),
+    Method.DEFAULT: (Limits(3.4, 4.0), Limits(3.0, 3.5)),
     Method.GRU: (Limits(0.8, 1.0), Limits(0.65, 0.8)),
-    Method.MARKERS: (Limits(1.3, 1.6), Limits(1.05, 1.3)),
-    Method.FOREST: (Limits(0.535, 0.56), Limits(0.515, 0.535)),
+    Method.MARKERS: (Limits(1.3, 1.7), Limits(1.05, 1.3)),
+    Method.FOREST: (Limits(0.54, 0.57), Limits(0.52, 0.54)),
     Method.CONTEXT_FOREST: (Limits(0.55, 0.58), Limits(0.53, 0.55)),
+    Method.HABITS: (Limits(5.3, 6.7), Limits(3.3, 5.3)),
 }
 
 

@@ -6,6 +6,8 @@ from hearthbeat import wording
 from hearthbeat.detectors.base import Evidence
 from hearthbeat.detectors.room_windows import WHOLE_HOME
 from hearthbeat.routine.day import Day
+from hearthbeat.routine.habits import sentences
+from hearthbeat.routine.habits.diary import MEAL, OUTING, kind_of
 from hearthbeat.routine.markers import MARKERS, Unit
 from hearthbeat.sources.home import Room
 from hearthbeat.timeline.frame import DAY, HOUR
@@ -16,6 +18,7 @@ MARKER_HEAD_START = 1.0  # "Up at 11:40" tells more than "less movement in the m
 UNNAMED_ROOM_HANDICAP = 0.3
 FURTHER_REASON_SURPRISE = 2.6
 BY_NAME = {marker.name: marker for marker in MARKERS}
+STEP_TOPICS = {MEAL: "kitchen", OUTING: "entrance", "leisure": "living", "nap": "naps"}
 ALL_DAY_HOURS = 16
 ROOM_UNUSED = ("meals", "kitchen_minutes", "bathroom_visits", "hygiene_minutes")  # when at zero
 MORNING_HOUR = 8
@@ -39,6 +42,8 @@ def usual_range(low: float, high: float, unit: Unit) -> str:
 
 
 def _sentence(evidence: Evidence) -> str:
+    if habit := evidence.habit:
+        return say("habit.broken", what=sentences.what(habit), often=sentences.how_often(habit))
     if evidence.forecast:
         name, unit = evidence.forecast
         seen, expected = amount(evidence.seen, unit), usual_range(evidence.low, evidence.high, unit)
@@ -71,10 +76,15 @@ def _sentence(evidence: Evidence) -> str:
     return say("reason.or_sensor" if or_sensor else "reason.against", what=what, usual=usual)
 
 
+def _topic(evidence: Evidence) -> str:
+    what = kind_of(evidence.what) if evidence.habit else evidence.what
+    return BY_NAME[what].topic if what in BY_NAME else STEP_TOPICS.get(what, what)
+
+
 def _same_story(one: Evidence, other: Evidence) -> bool:
     if one.forecast or other.forecast:
         return one.what == other.what
-    topics = [BY_NAME[e.what].topic if e.hours is None else e.what for e in (one, other)]
+    topics = [_topic(one), _topic(other)]
     if one.hours is None or other.hours is None:
         return topics[0] == topics[1]
     overlap = one.hours[0] < other.hours[1] and other.hours[0] < one.hours[1]
@@ -83,7 +93,7 @@ def _same_story(one: Evidence, other: Evidence) -> bool:
 
 
 def _how_telling(evidence: Evidence) -> float:
-    if evidence.hours is None:
+    if evidence.hours is None and not evidence.habit:
         return abs(evidence.surprise) + MARKER_HEAD_START
     return abs(evidence.surprise) - UNNAMED_ROOM_HANDICAP * (evidence.what == Room.OTHER)
 
@@ -98,7 +108,7 @@ def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
     ranked = sorted(outside or evidence, key=_how_telling, reverse=True)
     told = ranked[:1]
     for item in ranked[1:]:
-        strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE
+        strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE or item.habit
         if strong and len(told) < MAX_REASONS and not any(_same_story(item, t) for t in told):
             told.append(item)
     return tuple(map(_sentence, told))

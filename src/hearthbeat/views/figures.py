@@ -1,6 +1,6 @@
 """Figures of numbers against time, or against a list of names. `figures.html` draws them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -100,7 +100,7 @@ class Bars:
 
     title: str
     labels: Sequence[str]
-    series: dict[str, Sequence[float]]
+    series: Mapping[str, Sequence[float]]
     kind = "bars"
 
     def percent(self, value: float) -> float:

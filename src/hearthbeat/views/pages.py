@@ -1,7 +1,5 @@
 """Templates, and where their pages are written."""
 
-import hashlib
-import re
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING
 from markupsafe import escape
 
 from hearthbeat import wording
+from hearthbeat.folders import DIGEST_LENGTH, file_stem
 from hearthbeat.verdict.decide import Status
 from hearthbeat.views import charts
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 
 FIRST_PAGE = "report.html"
 HOMES_FOLDER = "homes"
-DIGEST_LENGTH = 8
 
 
 @cache
@@ -40,10 +38,7 @@ def render(template: str, **values: object) -> str:
 
 
 def page_name(home: str) -> str:
-    """Safe on any file system, and apart for names that differ only in punctuation."""
-    readable = re.sub(r"[^A-Za-z0-9]+", "-", home).strip("-")[:40] or "home"
-    digest = hashlib.sha256(home.encode()).hexdigest()[:DIGEST_LENGTH]
-    return f"{HOMES_FOLDER}/{readable}-{digest}.html"
+    return f"{HOMES_FOLDER}/{file_stem(home)}.html"
 
 
 def write_page(folder: Path, name: str, page: str) -> None:

@@ -11,13 +11,17 @@ import numpy as np
 
 from hearthbeat import wording
 from hearthbeat.progress import Progress
-from hearthbeat.routine.usual import Usual
+from hearthbeat.routine.habits.diary import Diary
+from hearthbeat.routine.habits.sentences import sentence
+from hearthbeat.routine.usual import LEARNING_DAYS, Usual
 from hearthbeat.views import charts, pages
 from hearthbeat.views.days import DayView, day_views
 from hearthbeat.views.summary import RECENT_DAYS, home_row, summarise_home
 
 if TYPE_CHECKING:
     from hearthbeat.analysis import Analysis, HomeAnalysis
+
+HABIT_DAYS = 14
 
 
 def _radars(days: Sequence[DayView]) -> list[tuple[DayView, charts.Radar]]:
@@ -26,6 +30,17 @@ def _radars(days: Sequence[DayView]) -> list[tuple[DayView, charts.Radar]]:
     drawn = [day.hourly for day in week] + [usual.high for usual in usuals if usual]
     full_scale = max(np.nan_to_num(drawn).max(), 1)
     return [(d, charts.radar(d.hourly, u, full_scale)) for d, u in zip(week, usuals, strict=True)]
+
+
+def _habits(home: "HomeAnalysis") -> list[tuple[str, list[tuple[date, str]]]]:
+    """Each with how it fared on the last days."""
+    days = [judged.day for judged in home.judged[-HABIT_DAYS:]]
+    diary, rows = Diary([day.page for day in days]), []
+    for habit in home.habits:
+        checked, kept, _ = habit.outcomes(diary)
+        marks = np.select([kept, checked], ["kept", "missed"], "unchecked").tolist()
+        rows.append((sentence(habit), [(d.date, m) for d, m in zip(days, marks, strict=True)]))
+    return rows
 
 
 def _months(days: Sequence[DayView]) -> list[tuple[list[DayView], list[list[date]]]]:
@@ -47,6 +62,8 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
         by_date={day.date: day for day in days},
         summary=summarise_home(days, home.tables.sensors),
         last_activity=home.last_activity,
+        habits=_habits(home),
+        learning_days=LEARNING_DAYS,
         months=_months(days),
         radars=_radars(days),
         sensors=home.tables.sensors.rows(named=True),

@@ -36,8 +36,8 @@ def between(low: str, high: str) -> str:
     return say("unit.wide_range" if " " in low + high else "unit.range", low=low, high=high)
 
 
-def weekday(index: int) -> str:
-    return catalogue()["calendar"]["weekdays"][index]
+def weekday(index: int, form: str = "weekdays") -> str:
+    return catalogue()["calendar"][form][index]
 
 
 def day_name(day: date, form: str = "day") -> str:

@@ -11,7 +11,10 @@ Result = TypeVar("Result")
 
 
 def run_all(
-    description: str, tasks: Sequence[Callable[[], Result]], progress: bool
+    description: str,
+    tasks: Sequence[Callable[[], Result]],
+    progress: bool,
+    in_parallel: bool = True,
 ) -> list[Result]:
     """The results, in the order of the tasks."""
     results = []
@@ -19,7 +22,9 @@ def run_all(
         parallel_config("loky", inner_max_num_threads=1),
         Progress(description, len(tasks), shown=progress) as bar,
     ):
-        parallel = Parallel(n_jobs=-1 if len(tasks) > 1 else 1, return_as="generator")
+        parallel = Parallel(
+            n_jobs=-1 if in_parallel and len(tasks) > 1 else 1, return_as="generator"
+        )
         for result in parallel(delayed(task)() for task in tasks):
             results.append(result)
             bar.advance()

@@ -1,0 +1,122 @@
+"""Recognisers as files: NumPy archives of weights with a JSON description, and no pickle."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hearthbeat.activities.episodes import Activity
+from hearthbeat.activities.event_inputs import NEARBY_INPUTS, all_inputs
+from hearthbeat.activities.general import general_scores
+from hearthbeat.activities.minute_inputs import INPUTS
+from hearthbeat.activities.own import OwnRecogniser, own_scores
+from hearthbeat.errors import InputError
+from hearthbeat.folders import file_stem, private_folder
+from hearthbeat.networks.layers import Weights
+from hearthbeat.sources.home import Home
+from hearthbeat.sources.reading import PathLike
+
+FORMAT = 1
+GENERAL = "general.npz"
+MAX_UNPACKED_BYTES = 64 * 2**20
+DESCRIBED = [field.name for field in fields(OwnRecogniser) if field.name != "networks"]
+
+
+@dataclass(frozen=True, repr=False)
+class Models:
+    """Where there is no `general` recogniser, the shipped one is used."""
+
+    general: Weights | None = None
+    own: tuple[OwnRecogniser, ...] = ()
+
+    def own_for(self, home: Home) -> OwnRecogniser | None:
+        """Of those taught on these sensors, the one of this name or else the only one."""
+        suited = [own for own in self.own if own.suits(home)]
+        named = [own for own in suited if own.home.lower() == home.name.lower()] or suited
+        return named[0] if len(named) == 1 else None
+
+    def write(self, folder: PathLike) -> None:
+        """Other homes' recognisers in the folder stay as they are."""
+        folder = private_folder(folder)
+        if self.general:
+            _write(folder / GENERAL, {"kind": "general"}, [self.general])
+        for own in self.own:
+            about = {"kind": "own"} | {name: getattr(own, name) for name in DESCRIBED}
+            _write(folder / f"{file_stem(own.home.lower())}.npz", about, own.networks)
+
+    def __repr__(self) -> str:
+        names = [*(["general"] if self.general else []), *(own.home for own in self.own)]
+        return f"<Models: {', '.join(names)}>"
+
+
+def _write(path: Path, about: dict[str, Any], networks: list[Weights]) -> None:
+    arrays = {f"{n}/{name}": w for n, weights in enumerate(networks) for name, w in weights.items()}
+    description = json.dumps({"format": FORMAT, "networks": len(networks), **about})
+    partial = path.with_suffix(".partial")  # so that a full disk spoils no earlier model
+    with partial.open("wb") as file:
+        np.savez_compressed(file, about=np.array(description), **arrays)
+    partial.replace(path)
+
+
+def _usable(scores: Any, classes: int) -> None:
+    if scores.shape != (1, classes) or not np.isfinite(scores).all():
+        raise ValueError
+
+
+def _read(path: Path) -> Weights | OwnRecogniser:
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_UNPACKED_BYTES // 2**20} MiB.")
+    with np.load(path, allow_pickle=False) as arrays:
+        about = json.loads(arrays["about"].item())
+        if about["format"] > FORMAT:
+            raise InputError(f"{path} was made by a later Hearthbeat; upgrade, or train again.")
+        networks: list[Weights] = [{} for _ in range(min(about["networks"], len(arrays)))]
+        for key in arrays.keys() - {"about"}:
+            number, name = key.split("/")
+            networks[int(number)][name] = arrays[key]
+    # A trial run finds what is missing or misshapen now, and not in the middle of an analysis.
+    if about["kind"] == "general":
+        _usable(general_scores(networks[0], np.ones((1, INPUTS), "f")), len(Activity))
+        _usable(networks[0]["shares"][None], len(Activity))
+        return networks[0]
+    own = OwnRecogniser(**{name: about[name] for name in DESCRIBED}, networks=networks)
+    for weights in networks or [{}]:
+        words, taken = len(own.vocabulary), weights["input"].shape[1]
+        inputs = np.ones((1, NEARBY_INPUTS if taken == NEARBY_INPUTS else all_inputs(words)), "f")
+        _usable(own_scores(weights, np.array([words]), inputs), len(own.labels))
+    return own
+
+
+def load_models(folder: PathLike) -> Models:
+    general, own = None, []
+    for path in [Path(folder)] if Path(folder).is_file() else sorted(Path(folder).glob("*.npz")):
+        try:
+            model = _read(path)
+        except InputError:
+            raise
+        except (OSError, zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError):
+            raise InputError(
+                f"{path} is not a model from `hearthbeat train`, or is damaged."
+            ) from None
+        if isinstance(model, OwnRecogniser):
+            own.append(model)
+        elif general:
+            raise InputError(f"{folder} holds two general recognisers; keep one.")
+        else:
+            general = model
+    if not (general or own):
+        raise InputError(f"{folder} holds no models; `hearthbeat train` makes them.")
+    return Models(general, tuple(own))
+
+
+@cache
+def shipped_general() -> Weights:
+    with as_file(files("hearthbeat.activities") / GENERAL) as path:
+        return load_models(path).general or {}

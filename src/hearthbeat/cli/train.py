@@ -1,0 +1,46 @@
+"""`hearthbeat train`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hearthbeat.cli import inputs
+from hearthbeat.cli.printing import show, show_notes
+
+
+def train(
+    files: inputs.Files,
+    out: inputs.Out = Path("hearthbeat-models"),
+    timezone: inputs.Timezone = None,
+    home: inputs.HomeFile = None,
+    own: Annotated[bool, typer.Option(help="Fit each home's own recogniser.")] = True,
+    general: Annotated[
+        bool | None,
+        typer.Option(help="Fit one for homes without labels. By default, from five homes on."),
+    ] = None,
+    check: Annotated[bool, typer.Option(help="Score a second fit on the last 30% of days.")] = True,
+    seed: inputs.Seed = 0,
+    date_order: inputs.Order = None,
+    encoding: inputs.Encoding = "utf-8",
+) -> None:
+    """Learn to recognise activities from files whose events are labelled."""
+    from hearthbeat.folders import private_folder
+    from hearthbeat.training import homes
+
+    private_folder(out)  # so that a folder that cannot be made is known before the long work
+    options = {"own": own, "general": general, "check": check, "seed": seed}
+    run = partial(homes.train, files, home=home, date_order=date_order, encoding=encoding)
+    trained = inputs.asking_for_zone(partial(run, **options), timezone)
+    trained.write(out)
+    show_notes(trained.notes)
+    for recogniser in trained.own:
+        show(f"{recogniser.home}: learned {len(recogniser.labels)} labels.")
+    if trained.general:
+        show("Fitted a general recogniser, which takes the place of the shipped one.")
+    if trained.checks is not None:
+        show("Fitted on the first 70% of days and scored on the rest (1 is perfect):")
+        for name, model, f1, balanced in trained.checks.rows():
+            show(f"  {name}, {model}: weighted F1 {f1:.2f}, balanced accuracy {balanced:.2f}")
+    show(f"To use them, add to analyze: --models {out}")

@@ -1,0 +1,1 @@
+"""Labelled homes in; recognisers out."""
