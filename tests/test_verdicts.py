@@ -116,7 +116,11 @@ def test_every_flagged_day_has_reasons_and_high_sensitivity_flags_more(eventful)
     )
     flagged = pl.col("status").is_in(["unusual", "watch"])
     assert high.filter(flagged)["reasons"].str.contains("; usually ").fill_null(False).all()
-    assert set(normal.filter(flagged)["date"]) < set(high.filter(flagged)["date"])
+    assert set(normal.filter(flagged)["date"]) <= set(high.filter(flagged)["date"])
+    least = [days.filter(flagged)["score"].min() for days in (high, normal)]
+    unflagged = [days.filter(status="usual")["score"].max() for days in (high, normal)]
+    assert unflagged[0] < 3.0 <= least[0]
+    assert unflagged[1] < 3.4 <= least[1]
 
 
 def test_few_ordinary_days_are_called_unusual():

@@ -43,7 +43,7 @@ def usual_range(low: float, high: float, unit: Unit) -> str:
 
 def _sentence(evidence: Evidence) -> str:
     if habit := evidence.habit:
-        return say("habit.broken", what=sentences.what(habit), often=sentences.how_often(habit))
+        return say("habit.broken", what=sentences.what(habit), kept=habit.kept, days=habit.days)
     if evidence.forecast:
         name, unit = evidence.forecast
         seen, expected = amount(evidence.seen, unit), usual_range(evidence.low, evidence.high, unit)
@@ -108,7 +108,7 @@ def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
     ranked = sorted(outside or evidence, key=_how_telling, reverse=True)
     told = ranked[:1]
     for item in ranked[1:]:
-        strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE or item.habit
+        strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE or all(e.habit for e in ranked)
         if strong and len(told) < MAX_REASONS and not any(_same_story(item, t) for t in told):
             told.append(item)
     return tuple(map(_sentence, told))

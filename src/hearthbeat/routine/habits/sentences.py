@@ -50,7 +50,8 @@ def how_often(habit: Habit) -> str:
     unit = "days" if habit.anchor.step in (MIDNIGHT, RISING, BEDTIME) else "times"
     if habit.kept == habit.days:
         return say(f"habit.all_{unit}", count=habit.days)
-    return say(f"habit.{unit}", tenths=min(round(10 * habit.rate), 9))
+    tenths = round(10 * habit.rate)
+    return say(f"habit.most_{unit}") if tenths == 10 else say(f"habit.{unit}", tenths=tenths)
 
 
 def sentence(habit: Habit) -> str:
