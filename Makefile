@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint lock model
 
 demo: .venv/.installed
 	$(BIN)/hearthbeat demo
@@ -14,6 +14,10 @@ lint: .venv/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# CASAS is a folder of labelled homes, which docs/activities.md names.
+model: .venv/.installed
+	$(BIN)/hearthbeat train $(CASAS)/hh* --no-own --out src/hearthbeat/activities
 
 # Needs uv.
 lock:

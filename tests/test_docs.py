@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import typer
+from homes import labelled, plain_days, table
 
 import hearthbeat
 from hearthbeat.cli import app
@@ -47,6 +48,18 @@ def test_the_papers_examples_run(command, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks("papers", "python")), {})
     assert "seasonal_naive" in capsys.readouterr().out
+
+
+def test_the_training_examples_run(command, tmp_path, monkeypatch, capsys):
+    labelled(plain_days(4)).write_csv(tmp_path / "labelled.csv")
+    table(plain_days(6)).write_csv(tmp_path / "history.csv")
+    for line in "".join(blocks("activities", "sh")).splitlines():
+        done = command(*shlex.split(line)[1:])
+        assert done.returncode == 0, f"{line}: {done.stderr}"
+    assert "the recogniser trained on home" in done.stdout
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks("activities", "python")), {})
+    assert "Toilet" in capsys.readouterr().out
 
 
 def test_the_input_examples_are_read(write):

@@ -147,7 +147,7 @@ def _report(study: Study, table: pl.DataFrame, stream: Stream) -> None:
     ]
     study.printed = _printed(rows)
     for metric, title in METRICS.items():
-        series = {p: [row[f"{p}_{metric}"] or 0 for row in rows] for p in (PAPER, CORRECTED)}
+        series = {p: [row[f"{p}_{metric}"] for row in rows] for p in (PAPER, CORRECTED)}
         study.figures.append(Bars(title, [_name(row) for row in rows], series))
 
 

@@ -101,17 +101,20 @@ def _report_rules(study: Study, grid: pl.DataFrame, gap_minutes: float) -> None:
     bars = {"precision": [row["precision"] for row in rows]}
     study.figures.append(Bars("Share of rules that hold on later days", names, bars))
     truest = grid.filter(pl.col("stream") == pl.first("stream").over("home"))
-    for axis in ("support", "confidence"):
-        by_axis = truest.group_by("gap_limit", axis).agg(pl.mean("rules", "valid")).sort(axis)
-        every, near = (by_axis.filter(gap_limit=limited) for limited in (False, True))
+    x = [f"{value:.2f}" if n % 6 == 0 else "" for n, value in enumerate(THRESHOLDS)]
+    kinds = {False: "All rules", True: f"Rules with gaps up to {gap_minutes:g} min"}
+    for axis, limited in product(("support", "confidence"), kinds):
+        own = (
+            truest.filter(gap_limit=limited)
+            .group_by(axis)
+            .agg(pl.mean("rules", "valid"))
+            .sort(axis)
+        )
         series = [
-            Series("All rules, by FP-Growth or Apriori", "line", every["rules"].to_numpy()),
-            Series("Of those, valid", "dashed", every["valid"].to_numpy()),
-            Series(f"With gaps up to {gap_minutes:g} min", "columns", near["rules"].to_numpy()),
-            Series("Of those, valid", "points", near["valid"].to_numpy()),
+            Series("Found", "line", own["rules"].to_numpy()),
+            Series("Valid", "dashed", own["valid"].to_numpy()),
         ]
-        x = [f"{value:.2f}" if n % 6 == 0 else "" for n, value in enumerate(THRESHOLDS)]
-        study.figures.append(Plot(f"Rules by least {axis}", x, series))
+        study.figures.append(Plot(f"{kinds[limited]}, by least {axis}", x, series))
 
 
 def study_rules(study: Study, homes: Sequence[HabitDays], gap_minutes: float) -> None:

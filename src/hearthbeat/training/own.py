@@ -20,9 +20,10 @@ from hearthbeat.timeline.arrays import Ints
 MOST_WORDS = 1000
 CLOCK_SHIFT_S = 1800
 # A rare label counts for more than a common one, though far less than in proportion.
-RARITY_POWER, RARE_EVENTS = 0.3, 20
-RATE, DECAY = 5e-3, 0.5
-USUAL_EVENTS, MOST_STEPS_FACTOR = 30_000, 4
+RARITY_POWER, RARE_EVENTS = 0.25, 20
+RECENCY_POWER = 0.5
+RATE, DECAY = 4e-3, 0.4
+USUAL_EVENTS, MOST_STEPS_FACTOR = 20_000, 4
 
 
 class Design(NamedTuple):
@@ -47,7 +48,9 @@ def _batches(
     importance = (importance / importance.mean()).astype(np.float32)
     length, shape = min(design.stretch_events, len(classes)), (design.stretches, 1)
     while True:
-        events = rng.integers(len(classes) - length + 1, size=shape) + np.arange(length)
+        # Later days are drawn more often: the days to come are more like them.
+        starts = (len(classes) - length + 1) * rng.random(shape) ** RECENCY_POWER
+        events = starts.astype(int) + np.arange(length)
         given = inputs.at(events, design.with_counts, rng.normal(0, CLOCK_SHIFT_S, shape))
         kept = rng.random((*shape, given.shape[-1] - CLOCK_INPUTS), "f") > design.inputs_dropped
         given[..., CLOCK_INPUTS:] *= kept / np.float32(1 - design.inputs_dropped)

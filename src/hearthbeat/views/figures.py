@@ -96,15 +96,17 @@ class Plot:
 
 @dataclass(frozen=True)
 class Bars:
-    """A row for each label, with a bar for each series."""
+    """A row for each label, with a bar for each series. None is left blank."""
 
     title: str
     labels: Sequence[str]
-    series: Mapping[str, Sequence[float]]
+    series: Mapping[str, Sequence[float | None]]
     kind = "bars"
 
     def percent(self, value: float) -> float:
-        return 100 * max(value, 0) / max(1e-9, *(max(own) for own in self.series.values()))
+        return (
+            100 * max(value, 0) / max(1e-9, *(v or 0 for own in self.series.values() for v in own))
+        )
 
 
 class Dial(NamedTuple):
