@@ -83,7 +83,7 @@ def labelled(rows):
             return morning if moment.hour < 11 else "Cook"
         if sensor == "Front Door":
             return "Leave_Home" if moment.hour == 10 else "Enter_Home"
-        return by_room[sensor]
+        return by_room.get(sensor)
 
     events = table(rows)
     return events.with_columns(label=pl.Series([label(t, s) for t, s, _ in events.rows()]))

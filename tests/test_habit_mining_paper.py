@@ -12,9 +12,9 @@ import hearthbeat
 from hearthbeat.activities.words import by_frequency, numbered
 from hearthbeat.evaluation import activities, activities_trial
 from hearthbeat.evaluation.activities_data import Stream
+from hearthbeat.evaluation.association_rules import MINERS, Transactions, rules_of
 from hearthbeat.networks.classifiers import FCN, LSTM, NARROW, UNET, WHOLE
 from hearthbeat.options import Grid
-from hearthbeat.routine.habits.rules import MINERS, Transactions, rules_of
 from hearthbeat.training.labelled import earlier_events, labelled_homes
 
 EVENTS = labelled(plain_days(10)).with_columns(pl.col("label").replace("Toilet", "Other_Activity"))
@@ -122,12 +122,12 @@ def test_reproduce_habits_drops_far_steps_and_checks_later_days(tmp_path):
     assert study["ablation"].filter(gap_limit=False)["rules"].item() == 14
     assert not study["habits"].filter(pl.col("habit").str.starts_with("“Eat”"))["holds"].item()
     study.write(tmp_path)
-    with pytest.raises(hearthbeat.InputError, match="needs 10"):
+    with pytest.raises(hearthbeat.InputError, match="needs 17"):
         hearthbeat.reproduce("habits", log(5))
 
 
 def test_the_ablation_has_raw_sensors_and_both_unets():
-    streams = hearthbeat.reproduce("habits", labelled(plain_days(14)))["ablation"]["stream"]
+    streams = hearthbeat.reproduce("habits", labelled(plain_days(18)))["ablation"]["stream"]
     assert set(streams) == {"labels", "raw sensors", "U-Net", "U-Net + embedding"}
 
 

@@ -44,6 +44,17 @@ def test_a_weekly_habit():
     assert habits(56, live) == ["Goes out on Tuesday mornings, in 8 weeks of 8."]
 
 
+@pytest.mark.parametrize(
+    ("weekdays", "named"),
+    [((0, 1, 2, 3, 4), "weekday"), ((0, 3, 5), "Monday, Thursday and Saturday")],
+)
+def test_a_habit_of_several_weekdays_is_one_habit(weekdays, named):
+    def live(day, _):
+        return np.nan, [(600.0, "Leave_Home" if day % 7 in weekdays else "Other")]
+
+    assert habits(56, live) == [f"Goes out on {named} mornings, each of {8 * len(weekdays)} times."]
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_a_life_led_at_random_has_no_habits(seed):
     def live(day, rng):
@@ -70,20 +81,39 @@ def without_kitchen(first, last):
     return [row for row in DAYS if row[1] != "Kitchen" or not first <= row[0] < last]
 
 
-def meal_habits_broken(rows):
-    days = [judged.day for judged in analysed(rows).homes[0].judged]
+def broken(rows, step="meal", **options):
+    """The habits of a step that day 28 did not keep."""
+    days = [j.day for j in hearthbeat.analyze(labelled(rows), **options).homes[0].judged]
     detector = BrokenHabits()
     for day in days[:27]:
         detector.learn(day)
-    return [evidence for evidence in detector.score(days[28]).evidence if evidence.what == "meal"]
+    return [evidence for evidence in detector.score(days[28]).evidence if evidence.what == step]
 
 
 def test_a_habit_is_not_broken_while_its_sensor_is_down():
     missed = without_kitchen(at(28, "05:00"), at(28, "17:00"))
     down = [(at(28, "05:00"), "Kitchen", "unavailable")]
-    assert len(meal_habits_broken(missed)) == 2
-    assert meal_habits_broken(missed + down) == []
-    assert meal_habits_broken(without_kitchen(at(27, "00:00"), at(30, "00:00"))) == []
+    assert len(broken(missed)) == 2
+    assert broken(missed + down) == []
+    assert broken(without_kitchen(at(27, "00:00"), at(30, "00:00"))) == []
+
+
+def test_nor_is_it_where_the_fridge_outlives_the_kitchen_s_motion_sensor():
+    fridge = [(at(day, "15:00"), "Fridge door", None) for day in range(30)]
+    assert broken(without_kitchen(at(27, "00:00"), at(30, "00:00")) + fridge) == []
+
+
+def test_a_labelled_habit_that_names_no_room_waits_for_every_main_room():
+    missed = without_kitchen(at(28, "05:00"), at(28, "12:00"))
+    down = [(at(28, "05:00"), "Kitchen", "unavailable")]
+    assert broken(missed, "label:morning_meds", episodes="annotations")
+    assert not broken(missed + down, "label:morning_meds", episodes="annotations")
+
+
+def test_a_night_that_never_happened_breaks_its_habits():
+    rows = without(DAYS, at(27, "18:31"), at(28, "11:31"))
+    assert broken(rows, "bedtime")
+    assert broken(rows, "rising")
 
 
 def test_habits_are_in_the_tables_and_the_report(tmp_path):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import polars as pl
 import pytest
-from homes import analysed, at, bathroom_trip, doing, on_day, plain_days, without
+from homes import analysed, at, bathroom_trip, busy, doing, on_day, plain_days, without
 
 import hearthbeat
 
@@ -90,3 +90,29 @@ def test_the_shipped_model_still_suits_the_inputs_that_it_is_given(real_data, na
     named = both.filter(~pl.col("activity").is_in(["other", "unknown"]))
     right = (pl.col("activity") == pl.col("activity_right")).mean().alias("recall")
     assert named.group_by("activity").agg(right)["recall"].mean() > 0.78
+
+
+def test_a_night_without_one_movement_in_the_living_room_is_no_sleep():
+    result = analysed(without(DAYS, at(1, "19:50"), at(2, "11:31")))
+    assert "sleep" not in {doing(result, 2, clock)[0] for clock in ("00:30", "04:00", "09:00")}
+
+
+def test_without_a_door_an_outing_is_no_nap():
+    assert doing(analysed([r for r in DAYS if r[1] != "Front Door"]), 2, "10:45")[0] != "sleep"
+
+
+def test_an_empty_bedroom_is_no_sleep_where_its_radar_is_the_only_sensor():
+    states = (("07:05", "off"), ("22:25", "on"))
+    result = analysed([(at(d, t), "Bedroom radar", v) for d in range(4) for t, v in states])
+    assert [doing(result, 2, clock)[0] == "sleep" for clock in ("03:00", "15:00")] == [True, False]
+
+
+def test_a_meal_that_runs_into_the_next_mealtime_is_one_meal():
+    rows = without(DAYS, at(2, "12:26"), at(2, "18:31")) + busy(2, "12:30", "15:35", "Lounge", 6)
+    rows += busy(2, "15:40", "16:10", "Kitchen") + busy(2, "16:12", "18:30", "Lounge", 6)
+    assert on_day(analysed(rows).markers, 2)["meals"] == 2
+
+
+def test_clocks_that_go_forward_at_the_end_of_the_day():
+    rows = [(moment + timedelta(days=80), sensor, value) for moment, sensor, value in plain_days(6)]
+    assert analysed(rows, timezone="America/Nuuk").days["status"].to_list() == ["learning"] * 6

@@ -1,11 +1,12 @@
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
-from homes import analysed, at, doing, labelled, plain_days, table, without
+from homes import analysed, at, doing, labelled, on_day, plain_days, table, without
 from test_past_only import assert_past_only
 
 import hearthbeat
@@ -17,6 +18,11 @@ from hearthbeat.training.kits import shop_kit
 
 STORED = Path(__file__).parent / "stored" / "models-1"
 DAYS = plain_days(16)
+MEALS_ALONE = (
+    pl.col("time")
+    .dt.strftime("%H:%M")
+    .replace_strict({"07:20": "Meds", "18:00": "Dinner"}, default=None)
+)
 
 
 @pytest.fixture(scope="module")
@@ -26,10 +32,11 @@ def trained():
 
 def test_a_home_s_own_labels_reach_episodes_markers_and_habits(trained):
     result = analysed(DAYS, models=trained)
-    assert [doing(result, 12, clock) for clock in ("07:23", "07:40", "12:45", "15:00")] == [
-        ("other", "Morning_Meds"), ("cook", "Cook_Breakfast"), ("cook", "Cook"),
+    assert [doing(result, 12, clock) for clock in ("07:40", "12:45", "15:00")] == [
+         ("cook", "Cook_Breakfast"), ("cook", "Cook"),
         ("leisure", "Watch_TV"),
     ]  # fmt: skip
+    assert doing(result, 12, "07:23")[1] == "Morning_Meds"
     markers = measure_activities(result.homes[0].judged[12].day.intervals)
     assert markers[NAMES.index("morning_medicine_time")] == pytest.approx(7 * 60 + 20, abs=2)
     assert result.habits["habit"].str.contains("“Morning meds”").any()
@@ -38,6 +45,20 @@ def test_a_home_s_own_labels_reach_episodes_markers_and_habits(trained):
 def test_a_collapse_is_given_none_of_the_labels(trained):
     result = analysed(without(DAYS, at(12, "07:23"), at(12, "20:00")), models=trained)
     assert doing(result, 12, "12:00") == ("other", None)
+
+
+def test_labels_in_another_language_leave_sleep_and_meals_as_they_are(trained):
+    (own,) = trained.own
+    renamed = replace(own, labels=[f"Etikett {n}" for n in range(len(own.labels))])
+    result = analysed(DAYS, models=replace(trained, own=(renamed,)))
+    assert doing(result, 12, "02:00") == ("sleep", f"Etikett {own.labels.index('Sleep')}")
+    assert on_day(result.markers, 12)["meals"] == 3
+
+
+def test_among_homes_with_the_same_kit_only_the_named_one_gets_its_model(trained):
+    homes = pl.concat(table(DAYS[:400]).with_columns(home=pl.lit(n)) for n in ("Annex", "home"))
+    notes = [home.notes[-1] for home in hearthbeat.analyze(homes, models=trained).homes]
+    assert ["trained on home" in note for note in notes] == [False, True]
 
 
 def test_own_models_are_past_only(trained):
@@ -78,6 +99,7 @@ def test_the_command_trains_checks_and_is_used(command, tmp_path):
         (labelled(plain_days(2)), r"on 2 labelled day\(s\)"),
         (table(DAYS).with_columns(label=pl.lit("Sleep")), r"1 different label"),
         (table(DAYS).with_columns(label=pl.col("time").cast(str)), "from 2 to 200"),
+        (table(DAYS).with_columns(label=MEALS_ALONE), "Dinner usually lasts 13 hours"),
     ],
 )
 def test_what_cannot_be_learned_from_is_refused(events, why):

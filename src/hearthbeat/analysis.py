@@ -156,16 +156,16 @@ def analyze_reading(
     for recording in reading.recordings:
         if episodes is EpisodeSource.ANNOTATIONS and not recording.events["label"].count():
             raise InputError(f"{recording.source} has no activity labels to use as episodes.")
-    if models:
-        noted = (replace(r, notes=(*r.notes, _used(models, r.home))) for r in reading.recordings)
-        reading = replace(reading, recordings=tuple(noted))
-    total = sum(len(recording.events) for recording in reading.recordings)
+    recordings = reading.recordings
+    given = (models or Models()).for_each([recording.home for recording in recordings])
+    total, homes = sum(len(recording.events) for recording in recordings), []
     with Progress(say("progress.analysing"), total, shown=progress) as bar:
-        monitor = partial(
-            Monitor, method=method, sensitivity=sensitivity, episodes=episodes, models=models
-        )
-        homes = tuple(analyze_home(r, monitor(r.home), bar) for r in reading.recordings)
-    return Analysis(homes, reading.set_aside, reading.notes)
+        monitor = partial(Monitor, method=method, sensitivity=sensitivity, episodes=episodes)
+        for recording, own in zip(recordings, given, strict=True):
+            if models:
+                recording = replace(recording, notes=(*recording.notes, _used(own, recording.home)))
+            homes.append(analyze_home(recording, monitor(recording.home, models=own), bar))
+    return Analysis(tuple(homes), reading.set_aside, reading.notes)
 
 
 def analyze(

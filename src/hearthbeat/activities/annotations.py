@@ -17,12 +17,12 @@ PAIRED = re.compile(r'(?i)(.+?)[\s=]+"?(begin|end)"?')
 LONGEST_OPEN_LABEL_US = 16 * HOUR_US  # a `begin` that is older has lost its `end`
 # The first pattern that a label matches decides.
 LABELS = {
-    Activity.BATHROOM: "toilet|hygiene|bath|groom|shower",
-    Activity.SLEEP: "sleep|^nap",
-    Activity.AWAY: "leave.?home|step.?out|^away|^outing",
+    Activity.BATHROOM: "toilet|hygiene|bath|groom|shower|^wc$",
+    Activity.SLEEP: "sleep|^nap|^(in.?)?bed$",
+    Activity.AWAY: "leave.?home|step.?out|^away|^outing|^out$|^shopping",
     Activity.COOK: "cook|meal.?prep|wash.*dishes|kitchen",
-    Activity.EAT: r"\beat|^breakfast|^lunch|^dinner|dining",
-    Activity.LEISURE: r"relax|watch.?tv|\bread|\bwork|phone|leisure|desk",
+    Activity.EAT: r"\beat|^breakfast|^lunch|^dinner|^supper|^meal|^snack|dining",
+    Activity.LEISURE: r"relax|watch.?tv|^tv$|\bread|\bwork|phone|leisure|desk",
 }
 
 

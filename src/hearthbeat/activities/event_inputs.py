@@ -33,7 +33,11 @@ def is_switching(home: Home) -> pl.Expr:
 
 
 def words_of(events: pl.DataFrame) -> pl.Series:
-    return events.with_columns(pl.col("value") > 0).select(WORD).to_series()
+    return (
+        events.with_columns(pl.col("sensor").str.to_lowercase(), pl.col("value") > 0)
+        .select(WORD)
+        .to_series()
+    )
 
 
 def _log_seconds(seconds: Floats) -> Floats:

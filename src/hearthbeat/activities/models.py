@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import as_file, files
@@ -40,6 +41,16 @@ class Models:
         suited = [own for own in self.own if own.suits(home)]
         named = [own for own in suited if own.home.lower() == home.name.lower()] or suited
         return named[0] if len(named) == 1 else None
+
+    def for_each(self, homes: Sequence[Home]) -> list["Models"]:
+        """Homes with one kit have the same sensors, so among several only the name counts."""
+        given = []
+        for home in homes:
+            own = self.own_for(home)
+            if own and own.home.lower() != home.name.lower() and sum(map(own.suits, homes)) > 1:
+                own = None
+            given.append(Models(self.general, (own,) if own else ()))
+        return given
 
     def write(self, folder: PathLike) -> None:
         """Other homes' recognisers in the folder stay as they are."""

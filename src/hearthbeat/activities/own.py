@@ -27,7 +27,7 @@ def own_scores(weights: Weights, words: Array, inputs: Array) -> Array:
 
 
 def fitting_of(home: Home) -> list[str]:
-    return [f"{s.name} ({s.zone})" for s in home.sensors if s.kind in ACTIVITY_KINDS]
+    return [f"{s.name.lower()} ({s.zone})" for s in home.sensors if s.kind in ACTIVITY_KINDS]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from hearthbeat.activities.episodes import Activity
 from hearthbeat.activities.rules import LONGEST_STILL_MINUTES
 from hearthbeat.activities.sleep import EVENING_HOUR, NIGHT_HOURS, NOBODY_SLEEPS_IN
-from hearthbeat.sources.home import ROOMS, Room
+from hearthbeat.sources.home import ROOMS, Kind, Room
 from hearthbeat.timeline.arrays import Flags, Ints, minutes_since, minutes_until
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.timeline.minutes import NOWHERE, Timeline
@@ -17,6 +17,8 @@ from hearthbeat.timeline.minutes import NOWHERE, Timeline
 NEAR_DOOR_MINUTES = 3
 LONGEST_UNPROVEN_OUTING_MINUTES = 3 * HOUR
 LONGEST_NAP_MINUTES = 4 * HOUR
+LONGEST_SLEEP_OUT_OF_BED_MINUTES = 6 * HOUR  # without one firing
+ROOMS_TO_SEE_NAPS = 4
 NEAR_ROOM_MINUTES = 5
 MEAL_WITHIN_MINUTES = 90
 STRAY_MINUTES = 2
@@ -44,10 +46,15 @@ def _may_be_asleep(timeline: Timeline, still_for: Ints, still_until: Ints, by_da
     busy = np.cumsum(timeline.moves > 0)
     busy_elsewhere: Ints = busy - np.maximum.accumulate(busy * in_bedroom)
     back_in_bed = (busy_elsewhere <= STRAY_MINUTES) & (minutes_until(in_bedroom) == still_until)
-    no_bed_there = NO_BED_IN[timeline.location]
-    on_the_floor = no_bed_there & timeline.reporting[Room.BEDROOM.row] & ~back_in_bed
-    too_long = by_day & (still_for + still_until > LONGEST_NAP_MINUTES)
-    asleep: Flags = ~on_the_floor & ~(too_long & (timeline.location != Room.BEDROOM.row))
+    elsewhere, silence = timeline.location != Room.BEDROOM.row, still_for + still_until
+    never_went_to_bed = timeline.reporting[Room.BEDROOM.row] & elsewhere & ~back_in_bed
+    on_the_floor = NO_BED_IN[timeline.location] | (silence > LONGEST_SLEEP_OUT_OF_BED_MINUTES)
+    # With few sensors, a quiet spell by day is as likely an outing, or a room without one.
+    sees_naps = timeline.has_entrance and timeline.fitted.sum() >= ROOMS_TO_SEE_NAPS
+    no_nap = elsewhere & ((silence > LONGEST_NAP_MINUTES) | (not sees_naps))
+    if (in_bed := timeline.of_kind(Kind.PRESENCE).get(Room.BEDROOM)) is not None:
+        no_nap |= ~elsewhere & (in_bed == 0)
+    asleep: Flags = ~(never_went_to_bed & on_the_floor | by_day & no_nap)
     return asleep
 
 

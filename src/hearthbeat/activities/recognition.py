@@ -43,6 +43,9 @@ def _with_measured_sleep(
     for start, end in find_sleep(timeline, away, thresholds):
         asleep[start:end] = True
     measured = np.isin(timeline.location, rows) | timeline.measured
+    # Darkness does not make sleep of what the sensors rule out. Being found in bed does.
+    in_bedroom = timeline.location == Room.BEDROOM.row
+    asleep &= allowed[Activity.SLEEP] | timeline.measured | timeline.present & in_bedroom
     allowed = allowed & ~(measured & asleep)
     allowed[Activity.SLEEP, measured] = asleep[measured]
     return allowed
@@ -62,7 +65,7 @@ class Recogniser:
         chances = self._general.chances(timeline, away).T
         own = self._own and OwnMinutes(self._own, self._home, events, timeline.frame)
         if own:
-            chances = chances + OWN_SAY * own.activity_chances()
+            chances = chances + OWN_SAY * own.activity_chances(chances)
         allowed = _with_measured_sleep(plausible(timeline, began), timeline, away, thresholds)
         activity = (_with_neighbours(chances) * allowed).argmax(axis=0)
         if not own:  # no home that the general recogniser was taught on has a dining room

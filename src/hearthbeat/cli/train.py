@@ -1,6 +1,7 @@
 """`hearthbeat train`."""
 
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,7 @@ def train(
     encoding: inputs.Encoding = "utf-8",
 ) -> None:
     """Learn to recognise activities from files whose events are labelled."""
+    from hearthbeat.activities.annotations import activity_of
     from hearthbeat.folders import private_folder
     from hearthbeat.training import homes
 
@@ -36,7 +38,9 @@ def train(
     trained.write(out)
     show_notes(trained.notes)
     for recogniser in trained.own:
-        show(f"{recogniser.home}: learned {len(recogniser.labels)} labels.")
+        show(f"{recogniser.home}: the labels learned, by the activity that their words name:")
+        for activity, labels in groupby(sorted(recogniser.labels, key=activity_of), activity_of):
+            show(f"  {activity.name.lower():9}{', '.join(sorted(labels))}")
     if trained.general:
         show("Fitted a general recogniser, which takes the place of the shipped one.")
     if trained.checks is not None:

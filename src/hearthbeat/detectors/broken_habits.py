@@ -26,7 +26,7 @@ class BrokenHabits:
 
     def score(self, day: Day) -> Finding | None:
         """The score adds up how surprising each miss is, as minus the log of its probability."""
-        if self._learned < LEARNING_DAYS:
+        if not self._habits:
             return None
         diary, evidence, score = Diary([day.page]), [], 0.0
         for habit in self._habits:

@@ -35,8 +35,8 @@ class PersonalRoutine:
 
     def score(self, day: Day) -> Finding | None:
         rooms, markers = self._rooms.score(day), self._markers.score(day)
-        habits = self._habits.score(day)
-        if rooms is None or markers is None or habits is None:
+        habits = self._habits.score(day) or Finding(0, ())
+        if rooms is None or markers is None:
             return None
         joint = (1 - MARKERS_WEIGHT) * rooms.score + MARKERS_WEIGHT * markers.score
         score = max([joint, *map(_alone, markers.evidence)])

@@ -9,6 +9,7 @@ import jax
 import numpy as np
 import polars as pl
 
+from hearthbeat.errors import InputError
 from hearthbeat.evaluation.activities_data import FOLDS, Stream
 from hearthbeat.evaluation.activities_trial import (
     WHOLE_WINDOW,
@@ -157,12 +158,20 @@ def study_activities(
     labelled, left_out = labelled_homes(recordings)
     study = Study("Activity recognition with a U-Net", notes=left_out)
     kept_in = resume and private_folder(resume)
-    streams = [Stream.of(*home, earlier_events(*home)) for home in labelled]
-    tasks: list[tuple[str, Callable[[], Row | list[Row]]]] = []
-    for (recording, events), stream in zip(labelled, streams, strict=True):
+    streams, tasks = [], list[tuple[str, Callable[[], Row | list[Row]]]]()
+    for recording, events in labelled:
+        try:
+            streams.append(
+                stream := Stream.of(recording, events, earlier_events(recording, events))
+            )
+        except InputError as error:
+            study.notes.append(str(error))
+            continue
         name = recording.home.name
         tasks.append((name, partial(_timed_models, recording, events, stream, grid, seed)))
         tasks += [(name, partial(run_trial, stream, t, grid, seed, kept_in)) for t in _trials(grid)]
+    if not streams:
+        raise InputError(study.notes[-1])
     on_cpu = jax.default_backend() == "cpu"  # several processes cannot share a GPU's memory
     done = run_all("Fitting networks", [task for _, task in tasks], progress, in_parallel=on_cpu)
     rows = [

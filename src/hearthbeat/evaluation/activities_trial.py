@@ -116,7 +116,8 @@ def tested_positions(stream: Stream, protocol: str, grid: Grid, seed: int) -> In
 
 def run_trial(stream: Stream, trial: Trial, grid: Grid, seed: int, kept_in: Path | None) -> Row:
     """With `kept_in`, a trial that was finished before on the same data is not run again."""
-    recipe = repr((version("hearthbeat"), trial, grid.value, seed, stream.earlier)).encode()
+    effort = RATES[trial.model], QUICK_ROUNDS[trial.model], MOST_EPOCHS, PATIENCE
+    recipe = repr((version("hearthbeat"), trial, grid.value, effort, seed, stream.earlier)).encode()
     data = b"".join(part.tobytes() for part in (stream.words, stream.classes, stream.named))
     path = kept_in and kept_in / f"{hashlib.sha256(recipe + data).hexdigest()[:24]}.json"
     if path and path.exists():

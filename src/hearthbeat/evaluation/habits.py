@@ -21,12 +21,14 @@ from hearthbeat.evaluation.study import Row, Study
 from hearthbeat.routine.habits.diary import Diary
 from hearthbeat.routine.habits.finding import find_habits
 from hearthbeat.routine.habits.sentences import sentence
+from hearthbeat.routine.usual import LEARNING_DAYS
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.summaries import ActivityLog
+from hearthbeat.training.labelled import EARLIER_SHARE
 from hearthbeat.workers import run_all
 
 HOLDS_FROM = 0.75
-MIN_DAYS = 10
+MIN_DAYS = round(LEARNING_DAYS / EARLIER_SHARE)
 
 
 def _habits(days: HabitDays) -> list[Row]:
@@ -83,7 +85,8 @@ def study_habits(
         study.add("summary", "Habits by home", by_home)
         held, count = int(listed["holds"].sum()), len(listed)
         study.findings.append(
-            f"{held} of {count} listed habits ({held / count:.0%}) hold on later days."
+            f"{held} of {count} listed habits ({held / count:.0%}) hold: they are kept on "
+            f"{HOLDS_FROM:.0%} or more of the later days."
         )
     else:
         study.omitted.append("summary")

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
+from hearthbeat.evaluation.association_rules import MINERS, Transactions, rules_of
 from hearthbeat.evaluation.habits_data import (
     LABELS,
     RECOGNISED,
@@ -14,7 +15,6 @@ from hearthbeat.evaluation.habits_data import (
     HabitDays,
 )
 from hearthbeat.evaluation.study import Row, Study
-from hearthbeat.routine.habits.rules import MINERS, Transactions, rules_of
 from hearthbeat.views.figures import Bars, Plot, Series
 
 THRESHOLDS = np.linspace(0.75, 0.85, 20)

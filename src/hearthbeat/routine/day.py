@@ -8,7 +8,7 @@ import numpy as np
 from hearthbeat.activities.episodes import Activity, Doings, Intervals
 from hearthbeat.routine.habits.diary import BEDTIME, RISING, Page, page
 from hearthbeat.routine.markers import measure
-from hearthbeat.sources.home import Room
+from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges, runs
 from hearthbeat.timeline.frame import DAY, HOUR, Frame
 from hearthbeat.timeline.minutes import Timeline
@@ -21,6 +21,7 @@ DAY_BEGINS_HOUR = 6
 LIFELESS_FOR_MINUTES = 12 * HOUR
 STRAY_MINUTES = 3
 BLIND_MINUTES_AN_HOUR = 2
+LIVED_IN = np.isin(ROOMS, [Room.BEDROOM, Room.BATHROOM, Room.KITCHEN, Room.LIVING])
 
 Spans = tuple[tuple[int, int], ...]  # clock minutes, from and to
 
@@ -79,11 +80,12 @@ def _by_hour(frame: Frame, values: Ints | Flags) -> Floats:
 def _watched(timeline: Timeline, seen: Flags) -> Flags:
     frame = timeline.frame
     edges = np.maximum.accumulate(frame.clock).searchsorted(np.arange(-12, 25) * HOUR)
-    blind = np.add.reduceat(~seen[:, : edges[-1]], edges[:-1], axis=1, dtype=np.int32)
-    # A sensor that only sends firings dies without a word. A door may go unused for days.
-    alive = np.append(timeline.counts.any(axis=1), True)
-    alive[Room.ENTRANCE.row] = True
-    return np.asarray((blind <= BLIND_MINUTES_AN_HOUR) & alive[:, None])
+    blind = np.cumulative_sum(~seen, axis=1, dtype=np.int16, include_initial=True)
+    watched: Flags = np.diff(blind[:, edges]) <= BLIND_MINUTES_AN_HOUR
+    # A sensor that only sends firings dies without a word.
+    watched[:-1][timeline.silent] = False
+    watched[-1] &= watched[:-1][timeline.fitted & LIVED_IN].all(axis=0)
+    return watched
 
 
 def _trips(frame: Frame, doings: Doings) -> Flags:

@@ -56,7 +56,7 @@ MARKERS = (
     Marker("odd_vitals_minutes", Unit.MINUTES, "vitals"),
 )
 MEAL_HOURS = {"breakfast": (5, 11), "lunch": (11, 16), "dinner": (16, 22)}
-MIN_MEAL_MINUTES = 3
+MIN_MEAL_MINUTES, LINGERING_MINUTES = 3, 60
 SMALL_HOURS = (0, 5)
 AWAKE_MINUTES = 180  # seen on the waking side of a night, to tell its edge from a bathroom trip
 NAPS_END_HOUR = 19
@@ -115,7 +115,13 @@ class _Day:
         found: dict[str, float] = {}
         for meal, hours in MEAL_HOURS.items():
             span = frame.hours(*hours)
-            starts = [a for a, b in runs(at_meal[span]) if b - a >= MIN_MEAL_MINUTES]
+            # The end of a meal that began in the hours before is not the next one.
+            carried_over = at_meal[span.start - 1] and bool(found)
+            starts = [
+                a
+                for a, b in runs(at_meal[span])
+                if b - a >= (LINGERING_MINUTES if a == 0 and carried_over else MIN_MEAL_MINUTES)
+            ]
             if starts and self.sees(Room.KITCHEN, span):
                 found[meal] = frame.clock[span.start + starts[0]]
         if self.sees(Room.KITCHEN, frame.hours(MEAL_HOURS["breakfast"][0], WAKING_HOURS[1])):

@@ -53,6 +53,8 @@ class Timeline:
     door_used: Flags  # an entrance was opened or closed
     moved_indoors: Flags  # the minute ended with a firing that was no part of going out
     has_entrance: bool
+    fitted: Flags  # by room: it has had a sensor
+    silent: Flags  # by room: it has motion or presence sensors, and none fired in the frame
     location: Ints  # the row of the room last moved in, or NOWHERE
     states: dict[tuple[Kind, Room], Floats]  # presence, light and vitals; NaN where missing
     measured: Flags  # a new breathing or heart rate came in
@@ -134,6 +136,10 @@ def _states(
     return states, measured
 
 
+def _rooms_among(rows: Ints) -> Flags:
+    return np.bincount(rows, minlength=len(ROOMS)) > 0
+
+
 def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline:
     """`entrances` marks the sensors that show someone leaving or coming in."""
     own_rows = [sensor.zone.row for sensor in signals.home.sensors]
@@ -144,6 +150,7 @@ def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline
     counts = np.bincount(rooms * size + minutes, minlength=len(ROOMS) * size).reshape(-1, size)
     minute_ends = frame.start_us + np.arange(1, size + 1) * MINUTE_US - 1
     fitted = signals.fitted(ACTIVITY_KINDS, frame.end_us)
+    moving = np.array(signals.fitted(MOVEMENT_KINDS, frame.end_us), int)
     heard = _heard(signals, frame)
     states, measured = _states(signals, minute_ends, heard)
     last_of_minute = np.diff(minutes, append=size) > 0
@@ -160,6 +167,8 @@ def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline
         door_used=np.bincount(minutes[entrances[sensors]], minlength=size) > 0,
         moved_indoors=moved_indoors,
         has_entrance=bool(entrances[fitted].any()),
+        fitted=_rooms_among(rows[fitted]),
+        silent=_rooms_among(rows[moving]) & ~_rooms_among(rows[np.intersect1d(moving, sensors)]),
         location=_location(minutes, rooms, counts),
         states=states,
         measured=measured,

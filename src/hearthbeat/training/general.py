@@ -22,6 +22,7 @@ from hearthbeat.timeline.minutes import timelines
 from hearthbeat.training.kits import another_kit
 
 DAYS_OF_COPIES, FEWEST_COPIES, MOST_COPIES = 500, 4, 24
+MOST_DAYS = 120
 CLOCK_SHIFT_MINUTES = 45
 STEPS, RATE, DECAY = 1200, 8e-3, 0.3
 STRETCHES, STRETCH_MINUTES = 32, 256
@@ -50,7 +51,9 @@ def _minutes(recording: Recording, annotations: Annotations) -> Minutes:
 
 
 def home_copies(recording: Recording, seed: int) -> list[Minutes]:
-    """The home as it is, then its copies."""
+    """The home's last months as they are, then their copies."""
+    recent = pl.col("time") > pl.max("time") - pl.duration(days=MOST_DAYS)
+    recording = replace(recording, events=recording.events.filter(recent))
     rng, annotations = np.random.default_rng(seed), Annotations.of(recording.events)
     copies = [_minutes(recording, annotations)]
     settled = replace(recording, home=with_entrances(recording))

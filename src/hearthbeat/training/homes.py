@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from hearthbeat.activities.annotations import activity_of
+from hearthbeat.activities.episodes import NAMES, Activity
 from hearthbeat.activities.models import Models
 from hearthbeat.activities.own import OwnRecogniser
 from hearthbeat.errors import InputError
@@ -20,6 +22,7 @@ from hearthbeat.training.scores import forest_labels, scores
 from hearthbeat.workers import run_all
 
 HOMES_FOR_GENERAL = 5
+NEEDED_FOR_GENERAL = (Activity.SLEEP, Activity.BATHROOM, Activity.COOK, Activity.LEISURE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +65,13 @@ def train(
     reading = read(source, timezone=timezone, home=home, date_order=date_order, encoding=encoding)
     reading = reading.watchable()
     homes, left_out = labelled_homes(reading.recordings)
-    general = len(homes) >= HOMES_FOR_GENERAL or not own if general is None else general
+    named = {activity_of(label) for _, events in homes for label in events["label"].unique()}
+    lacking = ", ".join(NAMES[a] for a in NEEDED_FOR_GENERAL if a not in named)
+    general = (
+        not own or (len(homes) >= HOMES_FOR_GENERAL and not lacking) if general is None else general
+    )
+    if general and lacking:
+        raise InputError(f"A general recogniser needs labels that name these too: {lacking}.")
     if not (own or general):
         raise InputError("With --no-own and --no-general there is nothing to train.")
     tasks: list[Callable[[], Any]] = []

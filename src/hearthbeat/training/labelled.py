@@ -1,10 +1,12 @@
 """A recording's events with a label on each, and their split into earlier and later days."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 import polars as pl
 
-from hearthbeat.activities.annotations import current_labels
+from hearthbeat.activities.annotations import activity_of, current_labels
+from hearthbeat.activities.episodes import Activity
 from hearthbeat.activities.event_inputs import is_switching
 from hearthbeat.errors import InputError
 from hearthbeat.sources.events import Recording
@@ -14,6 +16,7 @@ UNLABELLED = "Other"
 EARLIER_SHARE = 0.7
 MIN_DAYS, MIN_EVENTS = 3, 300
 MOST_LABELS = 200
+BRIEF, LONGEST_BRIEF = (Activity.COOK, Activity.EAT, Activity.BATHROOM), timedelta(hours=3)
 
 
 def _dates(recording: Recording, events: pl.DataFrame) -> pl.Series:
@@ -48,6 +51,15 @@ def labelled_events(recording: Recording) -> pl.DataFrame:
             f"{recording.home.name} has {count} different label(s); "
             f"learning takes from 2 to {MOST_LABELS}."
         )
+    runs = events.group_by(pl.col("label").rle_id().alias("run")).agg(
+        pl.first("label"), lasts=pl.max("time") - pl.min("time")
+    )
+    for label, lasts in runs.group_by("label").agg(pl.median("lasts")).sort("label").rows():
+        if activity_of(label) in BRIEF and lasts > LONGEST_BRIEF:
+            raise InputError(
+                f"In {recording.home.name}, {label} usually lasts {lasts / timedelta(hours=1):.0f} "
+                "hours, because a label holds until the next. Mark its end with the label Other."
+            )
     return events
 
 

@@ -43,7 +43,8 @@ def usual_range(low: float, high: float, unit: Unit) -> str:
 
 def _sentence(evidence: Evidence) -> str:
     if habit := evidence.habit:
-        return say("habit.broken", what=sentences.what(habit), kept=habit.kept, days=habit.days)
+        broken = say("habit.broken", what=sentences.what(habit), kept=habit.kept, days=habit.days)
+        return say("habit.or_door", broken=broken) if habit.step == OUTING else broken
     if evidence.forecast:
         name, unit = evidence.forecast
         seen, expected = amount(evidence.seen, unit), usual_range(evidence.low, evidence.high, unit)

@@ -30,14 +30,14 @@ STEP_OF = {
 }
 SHORTEST_MINUTES = {MEAL: 3, OUTING: 10, "leisure": 15, "nap": 20}
 SAME_STEP_MINUTES = 10
-WAKING_HOURS = (5, 22)
+ANY_MEALTIME = (5, 22)
 ROW_OF = {
     MEAL: Room.KITCHEN.row,
     OUTING: Room.ENTRANCE.row,
     "bathroom": Room.BATHROOM.row,
     "leisure": Room.LIVING.row,
 }
-WHOLE_HOME = len(ROOMS)
+WHOLE_HOME = len(ROOMS)  # the row for a step that might be in any room
 ALL_WATCHED = np.ones((WHOLE_HOME + 1, 36), bool)  # room × hour, from noon the day before
 NO_STEP = re.compile(f"{UNNAMED}|enter.?home")  # coming home follows going out by necessity
 DAY_APART = 10_000  # minutes between days on a diary's one axis, so that none reaches into the next
@@ -94,7 +94,7 @@ def page(
         own = [span for span in own if span[1] - span[0] >= SHORTEST_MINUTES.get(step, 0)]
         starts[step] = [start for start, _ in own]
         if step in (MEAL, OUTING) or step.startswith(LABEL):
-            for part, (first, last) in (MEAL_HOURS | {"": WAKING_HOURS}).items():
+            for part, (first, last) in (MEAL_HOURS | {"": ANY_MEALTIME}).items():
                 if span := next((s for s in own if first <= s[0] / HOUR < last), None):
                     moments[Anchor(step, part, True)], moments[Anchor(step, part)] = span
     return Page(day, starts, moments, watched)
@@ -139,7 +139,9 @@ class Diary:
         """Whether the step would have shown between two times."""
         within: Flags = last <= DAY  # so not where it is NaN
         if step in (RISING, BEDTIME):
-            return within & ~np.isnan(self.moment(Anchor(step, before=step == BEDTIME)))
+            # A night that is missing from a day seen throughout did not take place.
+            known = ~np.isnan(self.moment(Anchor(step, before=step == BEDTIME)))
+            within &= known | (self._blind_hours[:, WHOLE_HOME, -1:] == 0)
         if not self._ever_blind[row := ROW_OF.get(kind_of(step), WHOLE_HOME)]:
             return within
         hours = np.floor(first / HOUR), np.ceil(last / HOUR)

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hearthbeat.routine.habits.diary import Anchor, Diary
+from hearthbeat.routine.markers import MEAL_HOURS
 from hearthbeat.timeline.arrays import Flags, Floats
+from hearthbeat.timeline.frame import HOUR
 
 
 @dataclass(frozen=True)
@@ -12,7 +16,7 @@ class Habit:
     anchor: Anchor
     opens: float  # minutes after the anchor
     closes: float
-    weekday: int | None
+    weekdays: tuple[int, ...]  # Monday is 0; empty for every day
     usual_start: float  # on the clock
     kept: int
     days: int  # on which it could be checked
@@ -22,11 +26,17 @@ class Habit:
     def rate(self) -> float:
         return self.kept / self.days
 
+    @property
+    def mealtime(self) -> str | None:
+        return next(
+            (m for m, (a, b) in MEAL_HOURS.items() if a <= self.usual_start / HOUR < b), None
+        )
+
     def outcomes(self, diary: Diary) -> tuple[Flags, Flags, Floats]:
         """For each day: whether it could be checked, whether it was kept, and when."""
         checked, kept, starts = outcomes(diary, self.step, self.anchor, self.opens, self.closes)
-        if self.weekday is not None:
-            checked = checked & (diary.weekdays == self.weekday)[:, None]
+        if self.weekdays:
+            checked = checked & np.isin(diary.weekdays, self.weekdays)[:, None]
         return checked[:, 0], (kept & checked)[:, 0], starts[:, 0]
 
 
