@@ -90,8 +90,8 @@ class MinuteInputs:
         np.maximum.at(last.ravel(), cells, times)
         np.minimum.at(first.ravel(), cells, times)
         now = np.arange(size, dtype=np.float32)
-        since = now - np.maximum.accumulate(last, axis=1)[:, :-1]
-        until = np.minimum.accumulate(first[:, ::-1], axis=1)[:, -2::-1] - now
+        since = now - np.fmax.accumulate(last, axis=1)[:, :-1]
+        until = np.fmin.accumulate(first[:, ::-1], axis=1)[:, -2::-1] - now
         waited, wait = since.min(axis=0), until.min(axis=0)
         reached = np.cumsum(counts.sum(axis=0)[:-1], dtype=int)
         latest = np.append(len(self._is_contact), sensors)[reached]
@@ -107,7 +107,7 @@ class MinuteInputs:
             (since == waited) & (waited < np.inf),
             (until == wait) & (wait < np.inf),
             _log_minutes(np.stack([waited, wait])),
-            self._spots.traits()[:, latest],
+            self._spots.traits().take(latest, axis=1),
             timeline.reporting[[room.row for room in PLACES[:4]]],
             [contacts[:-1] > 0, np.full(size, timeline.has_entrance)],
             [np.sin(angle), np.cos(angle), np.sin(2 * angle), np.cos(2 * angle)],

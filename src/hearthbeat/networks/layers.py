@@ -64,7 +64,8 @@ def convolve(weights: Weights, name: str, steps: Array) -> Array:
 
 
 def relu(values: Array) -> Array:
-    return values.__array_namespace__().maximum(values, 0)
+    xp = values.__array_namespace__()
+    return xp.maximum(values, xp.zeros_like(values))  # NumPy is slower against a scalar
 
 
 def softmax(scores: Array) -> Array:
