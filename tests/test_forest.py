@@ -93,7 +93,8 @@ def test_the_study_against_labels(twin, write):
     assert tops["agreement"] == pytest.approx(
         len(set(tops["global"].split()) & set(tops["context"].split())) / 3, abs=1e-3
     )
-    past_only = hearthbeat.analyze(twin.events, method="forest").days["score"].drop_nulls()
+    by_rules = hearthbeat.analyze(twin.events, method="forest", episodes="rules")
+    past_only = by_rules.days["score"].drop_nulls()
     np.testing.assert_allclose(
         study["days"].filter(protocol="corrected")["global_score"], past_only, atol=1e-3
     )

@@ -154,13 +154,21 @@ def test_the_forecaster_finds_trend_and_weekday_despite_outliers_and_gaps():
 
 def test_home_toml_sets_what_counts(write):
     rows = without(plain_days(24), at(20, "04:00"), at(20, "12:00"))
-    day = on_day(analysed(rows, method="markers").days, 20)
+    day = on_day(analysed(rows, method="markers", episodes="rules").days, 20)
     assert day["status"] == "unusual"
     assert "Woke: 12:01; expected 06:45–07:15." in day["reasons"]
     relaxed = write("".join(f"markers.{name}.threshold = 99\n" for name in NAMES), "home.toml")
-    assert on_day(analysed(rows, method="markers", home=relaxed).days, 20)["status"] == "usual"
+    assert (
+        on_day(analysed(rows, method="markers", episodes="rules", home=relaxed).days, 20)["status"]
+        == "usual"
+    )
     with pytest.raises(hearthbeat.InputError, match="'sleep' is not one of the markers"):
-        analysed(rows, method="markers", home=write("markers.sleep.weight = 2", "home.toml"))
+        analysed(
+            rows,
+            method="markers",
+            episodes="rules",
+            home=write("markers.sleep.weight = 2", "home.toml"),
+        )
 
 
 def test_medicine_and_bathing_are_unavailable_without_labels():

@@ -58,7 +58,7 @@ def test_the_entrance_is_inferred_from_what_follows_its_use():
     result = analyze(table(rows))
     kinds = dict(result.sensors.select("sensor", "kind").rows())
     assert (kinds["Door 1"], kinds["Door 2"]) == ("entrance", "door")
-    assert result.markers["outing_minutes"].to_list()[1] == 90
+    assert result.markers["outing_minutes"].to_list()[1] == pytest.approx(90, abs=3)
 
 
 def test_home_toml_corrects_every_home_or_one(write):

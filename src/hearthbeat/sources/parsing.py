@@ -28,7 +28,7 @@ def read_file(path: Path, home: str, encoding: str) -> RawRows:
     if find_header(text, is_summary):
         raise InputError(
             f"{path} holds hourly counts or activity intervals, not sensor events; "
-            "only `hearthbeat reproduce` takes those, for gru, markers or habits."
+            "only `reproduce gru`, `reproduce markers` and `reproduce habits` take those."
         )
     line = text.count("\n", 0, len(text) - len(content)) + 1
     begins = content[:QUOTED_CHARACTERS].split("\n")[0]
