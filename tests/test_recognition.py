@@ -116,3 +116,15 @@ def test_a_meal_that_runs_into_the_next_mealtime_is_one_meal():
 def test_clocks_that_go_forward_at_the_end_of_the_day():
     rows = [(moment + timedelta(days=80), sensor, value) for moment, sensor, value in plain_days(6)]
     assert analysed(rows, timezone="America/Nuuk").days["status"].to_list() == ["learning"] * 6
+
+
+def test_lying_under_a_kitchen_radar_is_not_hours_of_cooking():
+    radar = [
+        (at(d, t), "Kitchen radar", v)
+        for d in range(2)
+        for t, v in (("12:30", "on"), ("13:01", "off"))
+    ]
+    rows = without(DAYS, at(2, "12:40"), at(2, "20:00")) + radar
+    assert (
+        doing(analysed([*rows, (at(2, "12:30"), "Kitchen radar", "on")]), 2, "15:00")[0] == "other"
+    )

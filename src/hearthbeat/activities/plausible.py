@@ -70,9 +70,9 @@ def plausible(timeline: Timeline, began: Activity) -> Flags:
     # Before its first firing, the frame does not show where the person is or since when.
     allowed[Activity.SLEEP, timeline.location == NOWHERE] = began == Activity.SLEEP
     for activity, limit in LONGEST_STILL_MINUTES.items():
-        allowed[activity] = (still_for <= limit) | timeline.present
+        allowed[activity] = still_for <= limit
     lingers = NO_BED_IN[timeline.location] & (still_for > LONGEST_STILL_MINUTES[Activity.BATHROOM])
-    allowed[[Activity.EAT, Activity.LEISURE]] &= ~lingers | timeline.present
+    allowed[[Activity.EAT, Activity.LEISURE]] &= ~lingers
     for activity, rooms, minutes in (
         (Activity.BATHROOM, [Room.BATHROOM], LONGEST_STILL_MINUTES[Activity.BATHROOM]),
         (Activity.COOK, [Room.KITCHEN], NEAR_ROOM_MINUTES),
