@@ -15,6 +15,13 @@ def private_folder(folder: str | os.PathLike[str]) -> Path:
     return path
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """A full disk or a stopped run leaves the earlier file, and never half of this one."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
 def file_stem(home: str) -> str:
     """Safe on any file system, and apart for names that differ only in punctuation."""
     readable = re.sub(r"[^A-Za-z0-9]+", "-", home).strip("-")[:40] or "home"

@@ -8,6 +8,7 @@ import polars as pl
 
 from hearthbeat.activities.minute_inputs import Inputs
 from hearthbeat.activities.words import WORD, numbered
+from hearthbeat.sources.events import wall_clock
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Kind, Room
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
 
@@ -61,7 +62,7 @@ class EventInputs:
     def __init__(self, home: Home, events: pl.DataFrame, vocabulary: list[str]) -> None:
         self.words = numbered(words_of(events), vocabulary)
         times = events["time"].dt.epoch("us").to_numpy() / 1e6
-        wall = events["time"].dt.convert_time_zone(home.timezone).dt.replace_time_zone(None)
+        wall = events.select(wall_clock(home, "time"))["time"]
         self._clock_s = wall.dt.epoch("s").to_numpy() % DAY_S
         rooms = events["sensor"].replace_strict({s.name: s.zone.row for s in home.sensors})
         gaps = np.diff(times, prepend=-np.inf, append=np.inf)

@@ -14,7 +14,7 @@ import polars as pl
 
 from hearthbeat.activities.annotations import activity_of, current_labels
 from hearthbeat.activities.episodes import Activity, Intervals
-from hearthbeat.sources.events import Recording
+from hearthbeat.sources.events import Recording, wall_clock
 from hearthbeat.timeline.frame import DAY, HOUR
 
 UNNAMED = r"^(other|others|other_activity|idle|none)$"
@@ -30,7 +30,7 @@ def from_labelled_events(recording: Recording) -> pl.DataFrame:
     """`start`, `end` and `label`: from the first to the last event of each run, on the clock."""
     events = recording.events
     labels = current_labels(events["time"].dt.epoch("us").to_list(), events["label"].to_list())
-    wall = pl.col("time").dt.convert_time_zone(recording.home.timezone).dt.replace_time_zone(None)
+    wall = wall_clock(recording.home, "time")
     after_outage = (pl.col("time").diff() > LONGEST_SILENCE).fill_null(False)
     run = pl.struct("label", outage=after_outage.cum_sum()).rle_id()
     return (

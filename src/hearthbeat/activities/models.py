@@ -1,5 +1,6 @@
 """Recognisers as files: NumPy archives of weights with a JSON description, and no pickle."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -18,7 +19,7 @@ from hearthbeat.activities.general import general_scores
 from hearthbeat.activities.minute_inputs import INPUTS
 from hearthbeat.activities.own import OwnRecogniser, own_scores
 from hearthbeat.errors import InputError
-from hearthbeat.folders import file_stem, private_folder
+from hearthbeat.folders import file_stem, private_folder, write_whole
 from hearthbeat.networks.layers import Weights
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike
@@ -69,10 +70,9 @@ class Models:
 def _write(path: Path, about: dict[str, Any], networks: list[Weights]) -> None:
     arrays = {f"{n}/{name}": w for n, weights in enumerate(networks) for name, w in weights.items()}
     description = json.dumps({"format": FORMAT, "networks": len(networks), **about})
-    partial = path.with_suffix(".partial")  # so that a full disk spoils no earlier model
-    with partial.open("wb") as file:
-        np.savez_compressed(file, about=np.array(description), **arrays)
-    partial.replace(path)
+    archive = io.BytesIO()
+    np.savez_compressed(archive, about=np.array(description), **arrays)
+    write_whole(path, archive.getvalue())
 
 
 def _usable(scores: Any, classes: int) -> None:

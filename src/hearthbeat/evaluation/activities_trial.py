@@ -14,6 +14,7 @@ import numpy as np
 
 from hearthbeat.evaluation.activities_data import Stream
 from hearthbeat.evaluation.study import Row
+from hearthbeat.folders import write_whole
 from hearthbeat.networks.classifiers import FCN, LSTM, NARROW, UNET, WHOLE, Classifier
 from hearthbeat.networks.fitting import Batch, fit_while_improving
 from hearthbeat.networks.layers import Array, Weights
@@ -50,6 +51,11 @@ def _sample(positions: Ints, most: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).permutation(positions)[:most])
 
 
+def _in_rows(positions: Ints, size: int) -> Ints:
+    """The last row is filled from the start, so that every batch has one shape to compile."""
+    return np.resize(positions, (-(-len(positions) // size), size))
+
+
 class Fitted:
     def __init__(self, stream: Stream, trial: Trial) -> None:
         self._stream, self._trial = stream, trial
@@ -78,10 +84,9 @@ class Fitted:
 
         def batches() -> Iterator[Batch]:
             while True:
-                order = np.resize(rng.permutation(fitted), (-(-len(fitted) // size), size))
-                yield from map(self._batch, order)
+                yield from map(self._batch, _in_rows(rng.permutation(fitted), size))
 
-        held_out = np.resize(watched, (-(-len(watched) // LABELLED_AT_ONCE), LABELLED_AT_ONCE))
+        held_out = _in_rows(watched, LABELLED_AT_ONCE)
         steps = QUICK_STEPS if quick or whole else -(-len(fitted) // size)
         self.weights, rounds = fit_while_improving(
             self.network,
@@ -103,7 +108,7 @@ class Fitted:
             parts = np.pad(span, (0, -len(span) % size)).reshape(-1, 1, size)
             said = np.concatenate([_likeliest(self.network, weights, part) for part in parts])
             return np.asarray(said.ravel()[positions - positions[0]])
-        ends = np.resize(positions, (-(-len(positions) // LABELLED_AT_ONCE), LABELLED_AT_ONCE))
+        ends = _in_rows(positions, LABELLED_AT_ONCE)
         windows = (self._stream.windows(e, self._trial.window, self._first_seen) for e in ends)
         said = np.concatenate([_likeliest(self.network, weights, part) for part in windows])
         return said[: len(positions)]
@@ -127,8 +132,7 @@ def run_trial(stream: Stream, trial: Trial, grid: Grid, seed: int, kept_in: Path
     row["weights"] = sum(part.size for part in fitted.weights.values())
     row |= scores(stream.classes[tested], fitted.classes(tested))
     if path:
-        path.with_suffix(".partial").write_text(json.dumps(row))
-        path.with_suffix(".partial").replace(path)
+        write_whole(path, json.dumps(row).encode())
     return row
 
 

@@ -13,7 +13,7 @@ from hearthbeat.evaluation.study import CORRECTED
 from hearthbeat.options import Grid
 from hearthbeat.routine.activity_markers import NAMES, measure_activities, was_away_overnight
 from hearthbeat.routine.habits.diary import Page, page
-from hearthbeat.sources.events import Recording, is_activity
+from hearthbeat.sources.events import Recording, is_activity, wall_clock
 from hearthbeat.sources.summaries import ActivityLog
 from hearthbeat.training.labelled import EARLIER_SHARE, labelled_events
 
@@ -40,10 +40,6 @@ class HabitDays:
         return [own.date for own in self.pages]
 
 
-def _on_the_clock(timezone: str) -> pl.Expr:
-    return pl.selectors.datetime().dt.convert_time_zone(timezone).dt.replace_time_zone(None)
-
-
 def _from_labels(log: ActivityLog) -> HabitDays:
     prepared = intervals.prepared(log.intervals)
     pages = [
@@ -57,7 +53,7 @@ def _from_labels(log: ActivityLog) -> HabitDays:
 def habit_days(source: Recording | ActivityLog) -> HabitDays:
     if isinstance(source, ActivityLog):
         return _from_labels(source)
-    name, on_the_clock = source.home.name, _on_the_clock(source.home.timezone)
+    name, on_the_clock = source.home.name, wall_clock(source.home, "start", "end")
     if source.events["label"].count():
         days = _from_labels(ActivityLog(name, intervals.from_labelled_events(source)))
     else:
@@ -79,7 +75,7 @@ def recognised(recording: Recording, embedded: bool, later: date, seed: int) -> 
 
     try:
         events = labelled_events(recording)
-        walls = events.select(_on_the_clock(recording.home.timezone))["time"]
+        walls = events.select(wall_clock(recording.home, "time"))["time"]
         stream = Stream.of(recording, events, int((walls.dt.date() < later).sum()))
     except InputError:
         return None

@@ -52,6 +52,11 @@ class Recording:
         return [first + timedelta(days=n) for n in range((last - first).days + 1)]
 
 
+def wall_clock(home: Home, *columns: str) -> pl.Expr:
+    """Columns of instants as the home's clock showed them, without a zone."""
+    return pl.col(*columns).dt.convert_time_zone(home.timezone).dt.replace_time_zone(None)
+
+
 def is_activity(home: Home) -> pl.Expr:
     """A motion or presence sensor firing, or a door being opened or closed."""
     sensor = pl.col("sensor")

@@ -9,7 +9,7 @@ from hearthbeat.activities.annotations import activity_of, current_labels
 from hearthbeat.activities.episodes import Activity
 from hearthbeat.activities.event_inputs import is_switching
 from hearthbeat.errors import InputError
-from hearthbeat.sources.events import Recording
+from hearthbeat.sources.events import Recording, wall_clock
 from hearthbeat.sources.rows import one_spelling
 
 UNLABELLED = "Other"
@@ -20,7 +20,7 @@ BRIEF, LONGEST_BRIEF = (Activity.COOK, Activity.EAT, Activity.BATHROOM), timedel
 
 
 def _dates(recording: Recording, events: pl.DataFrame) -> pl.Series:
-    return events["time"].dt.convert_time_zone(recording.home.timezone).dt.date()
+    return events.select(wall_clock(recording.home, "time"))["time"].dt.date()
 
 
 def _labelled_days(recording: Recording) -> Recording:
