@@ -15,9 +15,10 @@ lint: .venv/.dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# CASAS is a folder of labelled homes, which docs/activities.md names.
+# CASAS is a folder of labelled homes and TIHM its Activity.csv, which docs/validation.md names.
 model: .venv/.installed
 	$(BIN)/hearthbeat train $(CASAS)/hh* --no-own --out src/hearthbeat/activities
+	$(BIN)/hearthbeat train $(TIHM) $(CASAS)/hh* --verdict --out src/hearthbeat/detectors
 
 # Needs uv.
 lock:

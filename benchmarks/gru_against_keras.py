@@ -17,6 +17,7 @@ from hearthbeat.evaluation.gru_data import zone_counts
 from hearthbeat.evaluation.gru_trial import Trial
 from hearthbeat.routine import gru
 from hearthbeat.routine import zone_forecast as zones
+from hearthbeat.routine.usual import DEVELOPMENT_DAYS
 
 SEEDS = 20
 
@@ -55,7 +56,7 @@ def whole_process(events: pl.DataFrame, folder: Path) -> tuple[float, int]:
 def main(path: str, folder: Path) -> None:
     events = pl.read_csv(path, infer_schema=False)
     for recording in hearthbeat.read(events).recordings:
-        counts = zone_counts(recording).last(zones.DEVELOPMENT_DAYS + zones.TEST_DAYS)
+        counts = zone_counts(recording).last(DEVELOPMENT_DAYS + zones.TEST_DAYS)
         combinations = zones.usable_combinations(zones.daily_totals(counts.hours))
         if len(counts.dates) == 28 and len(combinations) == 15:
             break

@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 
 import hearthbeat
 from hearthbeat.detectors.methods import detector_for
+from hearthbeat.models import shipped_verdict
 from hearthbeat.options import Method
 from hearthbeat.sources.home import Home
 
@@ -83,7 +84,7 @@ def test_carrying_on_from_saved_state_equals_one_replay(eventful, episodes):
         live.preview()
         saved = pickle.dumps(live)
         live = pickle.loads(saved)
-        sizes.append(len(live._events))
+        sizes.append(len(live.observer._events))
     assert summary(judged + live.preview()) == summary(expected)
     assert max(sizes) < len(recording.events) / 10
 
@@ -100,7 +101,10 @@ def test_events_older_than_those_fed_are_refused(eventful):
 def test_every_detector_keeps_the_contract(method):
     twin = hearthbeat.simulate(days=30, kit="basic", faults=False)
     days = [judged.day for judged in hearthbeat.analyze(twin.events).homes[0].judged][:-1]
-    detector, untouched = detector_for(method, Home("home", "UTC", ())), deepcopy(days)
+    detector, untouched = (
+        detector_for(method, Home("home", "UTC", ()), shipped_verdict()),
+        deepcopy(days),
+    )
     assert detector.score(days[0]) is None
     for day in days[:-1]:
         detector.learn(day)

@@ -46,7 +46,7 @@ def test_simulated_days_are_as_uneven_as_real_ones():
         ("night-trips", "unusual", "bathroom trips in the night"),
         ("night-wandering", "unusual", "More movement in the"),
         ("night-outing", "unusual", "between midnight and 05:00"),
-        ("day-in-bed", "unusual", "Little movement in the home"),
+        ("day-in-bed", "unusual", "No time in the kitchen"),
         ("skipped-meals", "unusual", "kitchen"),
         ("pacing", "unusual", "More movement in the"),
         ("collapse", "no-data", "nobody moved"),

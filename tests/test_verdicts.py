@@ -17,8 +17,9 @@ def verdict(rows, day=20, **options):
 
 def test_a_routine_is_learned_and_then_usual():
     days = analysed(DAYS).days
-    assert days["status"].to_list() == ["learning"] * 12 + ["usual"] * 12
-    assert days["score"].is_null().to_list() == [True] * 12 + [False] * 12
+    assert days["status"].to_list() == ["learning"] * 8 + ["usual"] * 16
+    assert days["score"].is_null().to_list() == [True] * 8 + [False] * 16
+    assert days["provisional"].to_list() == [False] * 8 + [True] * 13 + [False] * 3
 
 
 def test_getting_up_late():

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from hearthbeat.errors import InputError
 
 if TYPE_CHECKING:
-    from hearthbeat.activities.models import load_models
     from hearthbeat.analysis import Analysis, analyze
     from hearthbeat.evaluation.reproduction import reproduce
+    from hearthbeat.evaluation.verdicts import evaluate
+    from hearthbeat.models import load_models
     from hearthbeat.monitor import Monitor
     from hearthbeat.simulation.twin import change_home, simulate
     from hearthbeat.sources.reading import read
@@ -20,6 +21,7 @@ __all__ = [
     "Monitor",
     "analyze",
     "change_home",
+    "evaluate",
     "load_models",
     "read",
     "reproduce",
@@ -32,7 +34,8 @@ _MODULES = {
     "Analysis": "analysis",
     "analyze": "analysis",
     "change_home": "simulation.twin",
-    "load_models": "activities.models",
+    "evaluate": "evaluation.verdicts",
+    "load_models": "models",
     "Monitor": "monitor",
     "read": "sources.reading",
     "reproduce": "evaluation.reproduction",

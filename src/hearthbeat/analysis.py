@@ -5,25 +5,32 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from hearthbeat.activities.models import Models, load_models
 from hearthbeat.errors import InputError
 from hearthbeat.folders import private_folder
-from hearthbeat.monitor import JudgedDay, Monitor
+from hearthbeat.judge import Judge, JudgedDay, routine_days
+from hearthbeat.models import Models, load_models
+from hearthbeat.monitor import Monitor
+from hearthbeat.observer import EVENTS_AT_A_TIME
 from hearthbeat.options import DateOrder, EpisodeSource, Method, Sensitivity, chosen
 from hearthbeat.progress import Progress
+from hearthbeat.routine.counted import counted_days, hourly_episodes
 from hearthbeat.routine.habits.finding import find_habits
 from hearthbeat.routine.habits.habit import Habit
+from hearthbeat.routine.trends import Trend, find_trends
+from hearthbeat.sources.counts import CountedRecording
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
-from hearthbeat.sources.reading import PathLike, Reading, read
+from hearthbeat.sources.mixed import read_with_counts
+from hearthbeat.sources.reading import PathLike, Reading
 from hearthbeat.tables import TABLE_NAMES, Tables, tabulate, write_csv
 from hearthbeat.views.pages import remove_pages
 from hearthbeat.wording import say
 
-EVENTS_AT_A_TIME = 200_000
+DAYS_WORTH_WORKERS = 600  # starting them takes as long as judging some 200
 FALLEN_SILENT_AFTER = timedelta(hours=14)
 
 
@@ -36,6 +43,10 @@ class HomeAnalysis:
     last_activity: datetime
     notes: tuple[str, ...]
 
+    @property
+    def trends(self) -> list[Trend]:
+        return find_trends(routine_days(self.judged))
+
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
@@ -44,6 +55,7 @@ class Analysis:
     homes: tuple[HomeAnalysis, ...]
     set_aside: pl.DataFrame
     notes: tuple[str, ...]
+    method: Method = Method.DEFAULT
     simulated: bool = False  # the report then says so
 
     @property
@@ -127,18 +139,47 @@ def analyze_home(
         if progress:
             progress.advance(len(events))
     judged += monitor.preview()
-    home = monitor.doors.settle(recording.home)
-    habits = tuple(find_habits([item.day.page for item in judged if item.day.teaches]))
+    return _summed_up(recording, monitor.observer.doors.settle(recording.home), judged)
+
+
+def _summed_up(recording: Recording, home: Home, judged: Sequence[JudgedDay]) -> HomeAnalysis:
+    habits = tuple(find_habits([day.page for day in routine_days(judged)]))
     tables = tabulate(recording, home, judged, habits)
     return HomeAnalysis(
         home, tuple(judged), habits, tables, recording.last_activity, recording.notes
     )
 
 
-def _used(models: Models, home: Home) -> str:
-    if own := models.own_for(home):
-        return say("note.own_model", home=home.name, taught=own.home)
-    return say("note.given_model" if models.general else "note.shipped_model", home=home.name)
+def _analyze_one(
+    recording: Recording,
+    models: Models,
+    *,
+    method: Method,
+    sensitivity: Sensitivity,
+    episodes: EpisodeSource,
+    progress: Progress | None = None,
+) -> HomeAnalysis:
+    home = recording.home
+    if not isinstance(recording, CountedRecording):
+        monitor = Monitor(
+            home, method=method, sensitivity=sensitivity, episodes=episodes, models=models
+        )
+        return analyze_home(recording, monitor, progress)
+    judge, zone = (
+        Judge(home, method=method, sensitivity=sensitivity, models=models),
+        ZoneInfo(home.timezone),
+    )
+    judged = [judge.take(d, hourly_episodes(d, zone), ()) for d in counted_days(recording.hours)]
+    return _summed_up(recording, home, judged)
+
+
+def _with_its_model_named(recording: Recording, models: Models) -> Recording:
+    if isinstance(recording, CountedRecording):
+        return recording
+    own, name = models.own_for(recording.home), recording.home.name
+    key = "own_model" if own else "given_model" if models.general else "shipped_model"
+    note = say(f"note.{key}", home=name, taught=own and own.home)
+    return replace(recording, notes=(*recording.notes, note))
 
 
 def analyze_reading(
@@ -150,22 +191,31 @@ def analyze_reading(
     models: Models | None = None,
     progress: bool = True,
 ) -> Analysis:
-    reading = reading.watchable()
-    if models and episodes is not EpisodeSource.MODEL:
+    if models and (models.general or models.own) and episodes is not EpisodeSource.MODEL:
         raise InputError(f"--episodes {episodes} uses no models; leave it out, or --models.")
     for recording in reading.recordings:
+        if isinstance(recording, CountedRecording) and method not in (Method.DEFAULT, Method.GRU):
+            raise InputError(
+                f"{recording.source} has hourly counts; --method {method} needs events."
+            )
         if episodes is EpisodeSource.ANNOTATIONS and not recording.events["label"].count():
             raise InputError(f"{recording.source} has no activity labels to use as episodes.")
     recordings = reading.recordings
     given = (models or Models()).for_each([recording.home for recording in recordings])
-    total, homes = sum(len(recording.events) for recording in recordings), []
-    with Progress(say("progress.analysing"), total, shown=progress) as bar:
-        monitor = partial(Monitor, method=method, sensitivity=sensitivity, episodes=episodes)
-        for recording, own in zip(recordings, given, strict=True):
-            if models:
-                recording = replace(recording, notes=(*recording.notes, _used(own, recording.home)))
-            homes.append(analyze_home(recording, monitor(recording.home, models=own), bar))
-    return Analysis(tuple(homes), reading.set_aside, reading.notes)
+    if models and (models.general or models.own):
+        recordings = tuple(map(_with_its_model_named, recordings, given))
+    run = partial(_analyze_one, method=method, sensitivity=sensitivity, episodes=episodes)
+    tasks = [partial(run, *pair) for pair in zip(recordings, given, strict=True)]
+    days, title = sum(len(recording.dates) for recording in recordings), say("progress.analysing")
+    if len(tasks) > 1 and days >= DAYS_WORTH_WORKERS:
+        from hearthbeat.workers import run_all
+
+        homes = run_all(title, tasks, progress)
+    else:
+        with Progress(title, sum(len(r.events) for r in recordings), shown=progress) as bar:
+            homes = [task(progress=bar) for task in tasks]
+    notes = [say("note.given_verdict")] if models and models.verdict else []
+    return Analysis(tuple(homes), reading.set_aside, (*reading.notes, *notes), method)
 
 
 def analyze(
@@ -185,8 +235,9 @@ def analyze(
 
     The options are those of `hearthbeat analyze`. Input that cannot be used raises `InputError`.
     """
+    order = chosen(DateOrder, date_order) if date_order else None
     return analyze_reading(
-        read(source, timezone=timezone, home=home, date_order=date_order, encoding=encoding),
+        read_with_counts(source, timezone=timezone, home=home, order=order, encoding=encoding),
         method=chosen(Method, method),
         sensitivity=chosen(Sensitivity, sensitivity),
         episodes=chosen(EpisodeSource, episodes),

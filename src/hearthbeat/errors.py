@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TimezoneNeededError(InputError):
     """The stamps are absolute, and nothing says what the home's clock showed."""
+
+
+class NotEventsError(InputError):
+    """Hourly counts or activity intervals, where sensor events were expected."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hearthbeat.monitor import JudgedDay
+from hearthbeat.judge import JudgedDay
 from hearthbeat.routine.habits.habit import Habit
 from hearthbeat.routine.habits.sentences import sentence
 from hearthbeat.routine.markers import MARKERS, Unit
@@ -41,10 +41,18 @@ def _on_clock(column: str, timezone: str) -> pl.Expr:
 
 def _days(judged: Sequence[JudgedDay]) -> pl.DataFrame:
     rows = [
-        (j.day.date, j.verdict.status.value, j.verdict.score, " ".join(j.verdict.reasons) or None)
+        (
+            j.day.date,
+            j.verdict.status.value,
+            j.verdict.score,
+            " ".join(j.verdict.reasons) or None,
+            j.verdict.provisional,
+            j.case,
+        )
         for j in judged
     ]
     schema = {"date": pl.Date, "status": pl.String, "score": pl.Float64, "reasons": pl.String}
+    schema |= {"provisional": pl.Boolean, "case": pl.Date}
     return pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("score").round(3))
 
 

@@ -5,14 +5,14 @@ import polars as pl
 
 from hearthbeat.activities.episodes import Activity, Doings
 from hearthbeat.activities.general import GeneralRecogniser
-from hearthbeat.activities.models import Models, shipped_general
 from hearthbeat.activities.outings import find_outings
+from hearthbeat.activities.own import OwnRecogniser
 from hearthbeat.activities.own_minutes import OwnMinutes
 from hearthbeat.activities.plausible import plausible
 from hearthbeat.activities.rules import bathroom_visits
 from hearthbeat.activities.sleep import find_sleep, label_sleep_rooms
 from hearthbeat.activities.steady import steadied
-from hearthbeat.networks.layers import Array
+from hearthbeat.networks.layers import Array, Weights
 from hearthbeat.sources.home import Home, Room
 from hearthbeat.timeline.arrays import Flags, minutes_since
 from hearthbeat.timeline.minutes import Timeline
@@ -54,9 +54,9 @@ def _with_measured_sleep(
 class Recogniser:
     """Takes one home's frames in order."""
 
-    def __init__(self, home: Home, models: Models) -> None:
-        self._home, self._own = home, models.own_for(home)
-        self._general = GeneralRecogniser(home, models.general or shipped_general())
+    def __init__(self, home: Home, general: Weights, own: OwnRecogniser | None) -> None:
+        self._home, self._own = home, own
+        self._general = GeneralRecogniser(home, general)
 
     def doings(
         self, timeline: Timeline, events: pl.DataFrame, thresholds: Thresholds, began: Activity

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from hearthbeat.cli.analyze import analyze, inspect
+from hearthbeat.cli.evaluate import evaluate
 from hearthbeat.cli.reproduce import reproduce
 from hearthbeat.cli.simulate import demo, simulate
 from hearthbeat.cli.train import train
@@ -16,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, analyze, inspect, train, simulate, reproduce):
+for command in (demo, analyze, inspect, evaluate, train, simulate, reproduce):
     app.command()(command)
 
 

@@ -1,5 +1,6 @@
 """`hearthbeat analyze` and `hearthbeat inspect`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,26 +18,24 @@ def analyze(
     out: inputs.Out = Path("hearthbeat-out"),
     report: Annotated[bool, typer.Option(help="Write report.html as well as the tables.")] = True,
     method: Annotated[Method, typer.Option(help="The detector that scores days.")] = Method.DEFAULT,
-    sensitivity: Annotated[
-        Sensitivity, typer.Option(help="High notices more and sooner, with more false alarms.")
-    ] = Sensitivity.NORMAL,
+    sensitivity: inputs.HowSensitive = Sensitivity.NORMAL,
     episodes: Annotated[
         EpisodeSource, typer.Option(help="Where activities come from.")
     ] = EpisodeSource.MODEL,
-    models: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Recognisers from `hearthbeat train`.")
-    ] = None,
+    models: inputs.ModelsFolder = None,
     date_order: inputs.Order = None,
     encoding: inputs.Encoding = "utf-8",
 ) -> None:
     """Say which days were unusual, and how, in tables and a report."""
-    from hearthbeat.activities.models import load_models
     from hearthbeat.analysis import analyze_reading
+    from hearthbeat.models import load_models
+    from hearthbeat.sources.mixed import read_with_counts
     from hearthbeat.tables import TABLE_NAMES
 
     inputs.keep_inputs(files, (out / f"{name}.csv" for name in TABLE_NAMES))
     given = load_models(models) if models else None
-    reading = inputs.read_files(files, timezone, home, date_order, encoding)
+    read = partial(read_with_counts, files, home=home, order=date_order, encoding=encoding)
+    reading = inputs.asking_for_zone(read, timezone)
     analysis = analyze_reading(
         reading, method=method, sensitivity=sensitivity, episodes=episodes, models=given
     )

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from hearthbeat.errors import InputError, TimezoneNeededError
-from hearthbeat.options import DateOrder
+from hearthbeat.options import DateOrder, Sensitivity
 
 if TYPE_CHECKING:
+    from hearthbeat.evaluation.study import Study
     from hearthbeat.sources.reading import Reading
 
 Result = TypeVar("Result")
@@ -31,6 +32,12 @@ HomeFile = Annotated[
 Order = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2026.")]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The files' text encoding.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+HowSensitive = Annotated[
+    Sensitivity, typer.Option(help="High notices more and sooner, with more false alarms.")
+]
+ModelsFolder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Models from `hearthbeat train`.")
+]
 Seed = Annotated[int, typer.Option(help="For everything that is random.")]
 
 
@@ -63,3 +70,8 @@ def keep_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
     for path in inputs:
         if path.resolve() in written:
             raise InputError(f"{path} would be overwritten; choose another place with --out.")
+
+
+def write_study(study: "Study", out: Path, inputs: Iterable[Path]) -> None:
+    keep_inputs(inputs, (out / f"{name}.csv" for name in (*study.tables, *study.omitted)))
+    study.write(out)

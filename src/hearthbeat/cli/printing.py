@@ -12,6 +12,7 @@ from hearthbeat.wording import say
 
 if TYPE_CHECKING:
     from hearthbeat.analysis import Analysis
+    from hearthbeat.evaluation.study import Study
     from hearthbeat.sources.home import Home
 
 LATEST_SHOWN = 5
@@ -74,3 +75,13 @@ def show_analysis(analysis: "Analysis", out: Path, report: bool) -> None:
     show(f"Tables: {out.resolve()}")
     if report:
         show(f"Report: {out.resolve() / 'report.html'}")
+
+
+def show_study(study: "Study", out: Path) -> None:
+    show_notes(study.notes)
+    show()
+    for line in (*study.printed, *[""] * bool(study.printed), *study.findings):
+        show(line)
+    show()
+    show(f"Tables: {out.resolve()} ({', '.join(study.tables)})")
+    show(f"Report: {out.resolve() / 'report.html'}")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hearthbeat.cli import inputs
-from hearthbeat.cli.printing import show, show_notes
+from hearthbeat.cli.printing import show_study
 from hearthbeat.options import Grid, Paper
 
 
@@ -62,13 +62,5 @@ def reproduce(
         encoding=encoding,
     )
     study = inputs.asking_for_zone(run, timezone)
-    written = (out / f"{name}.csv" for name in (*study.tables, *study.omitted))
-    inputs.keep_inputs([*files, *filter(None, [labels])], written)
-    study.write(out)
-    show_notes(study.notes)
-    show()
-    for line in (*study.printed, *[""] * bool(study.printed), *study.findings):
-        show(line)
-    show()
-    show(f"Tables: {out.resolve()} ({', '.join(study.tables)})")
-    show(f"Report: {out.resolve() / 'report.html'}")
+    inputs.write_study(study, out, [*files, *filter(None, [labels])])
+    show_study(study, out)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hearthbeat.routine.usual import HISTORY_DAYS, LEARNING_DAYS, Usual
+from hearthbeat.routine.usual import FIRST_VERDICT_DAYS, HISTORY_DAYS, Usual
 from hearthbeat.timeline.arrays import Floats
 
 OUTLIERS_HELD_AT = 4.0  # spreads from the median, so that one wild day does not hide the next
@@ -36,7 +36,7 @@ class Baseline:
     days: deque[Floats] = field(default_factory=lambda: deque(maxlen=HISTORY_DAYS))
 
     def compare(self, figures: Floats) -> Comparison | None:
-        if len(self.days) < LEARNING_DAYS:
+        if len(self.days) < FIRST_VERDICT_DAYS:
             return None
         usual = Usual(np.array(self.days))
         known, days = ~np.isnan(usual.ordered), np.maximum(usual.counts, 2)

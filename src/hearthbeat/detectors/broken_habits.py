@@ -38,7 +38,7 @@ class BrokenHabits:
                 )
         return Finding(float(score), tuple(evidence))
 
-    def learn(self, day: Day) -> None:
+    def learn(self, day: Day, finding: Finding | None = None) -> None:
         self._pages.append(day.page)
         self._learned += 1
         if (self._learned - LEARNING_DAYS) % REVIEWED_EVERY_DAYS == 0:

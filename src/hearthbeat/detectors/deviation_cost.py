@@ -122,5 +122,5 @@ class DeviationCost:
             evidence.append(Evidence(name, None, found.actual[n], low, high, surprise[n], figure))
         return Finding(float(found.score), tuple(evidence))
 
-    def learn(self, day: Day) -> None:
+    def learn(self, day: Day, finding: Finding | None = None) -> None:
         self.remember(day.date, measure_activities(day.intervals))

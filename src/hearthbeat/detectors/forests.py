@@ -14,8 +14,8 @@ import numpy as np
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.detectors.day_features import FEATURES, MOVEMENT_HOURS, day_features, standardised
 from hearthbeat.detectors.isolation import Scorer, isolation_scores
-from hearthbeat.detectors.room_windows import WHOLE_HOME
 from hearthbeat.routine.day import Day
+from hearthbeat.routine.trail import WHOLE_HOME
 from hearthbeat.routine.usual import HISTORY_DAYS, LEARNING_DAYS, Usual
 from hearthbeat.timeline.arrays import Floats, Ints
 
@@ -79,5 +79,5 @@ class Forest:
         )
         return Finding(float(score), evidence)
 
-    def learn(self, day: Day) -> None:
+    def learn(self, day: Day, finding: Finding | None = None) -> None:
         self._days.append(day_features(day))

@@ -44,5 +44,5 @@ class MarkerShifts:
         )
         return Finding(float(np.abs(surprise).max()), evidence)
 
-    def learn(self, day: Day) -> None:
+    def learn(self, day: Day, finding: Finding | None = None) -> None:
         self._baseline.days.append(_figures(day))

@@ -4,12 +4,14 @@ from hearthbeat.detectors.base import Detector
 from hearthbeat.detectors.broken_habits import BrokenHabits
 from hearthbeat.detectors.deviation_cost import DeviationCost
 from hearthbeat.detectors.forests import Forest
-from hearthbeat.detectors.personal import PersonalRoutine
+from hearthbeat.detectors.joint import JointEvidence
+from hearthbeat.detectors.weighing import VerdictModel
 from hearthbeat.options import Method
+from hearthbeat.routine.usual import DEVELOPMENT_DAYS, FIRST_VERDICT_DAYS, LEARNING_DAYS
 from hearthbeat.sources.home import Home
 
 
-def detector_for(method: Method, home: Home) -> Detector:
+def detector_for(method: Method, home: Home, model: VerdictModel) -> Detector:
     match method:
         case Method.GRU:
             from hearthbeat.detectors.zone_residuals import ZoneResiduals
@@ -22,4 +24,10 @@ def detector_for(method: Method, home: Home) -> Detector:
         case Method.HABITS:
             return BrokenHabits()
         case _:
-            return PersonalRoutine()
+            return JointEvidence(model)
+
+
+def days_to_learn(method: Method) -> int:
+    return {Method.DEFAULT: FIRST_VERDICT_DAYS, Method.GRU: DEVELOPMENT_DAYS}.get(
+        method, LEARNING_DAYS
+    )

@@ -14,6 +14,7 @@ from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.routine import zone_forecast as zones
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import Unit
+from hearthbeat.routine.usual import DEVELOPMENT_DAYS
 from hearthbeat.timeline.arrays import Floats
 from hearthbeat.wording import say
 
@@ -24,8 +25,8 @@ def _totals(day: Day) -> Floats:
 
 class ZoneResiduals:
     def __init__(self) -> None:
-        self._days: deque[Floats] = deque(maxlen=zones.DEVELOPMENT_DAYS)
-        self._days_until_fit = zones.DEVELOPMENT_DAYS
+        self._days: deque[Floats] = deque(maxlen=DEVELOPMENT_DAYS)
+        self._days_until_fit = DEVELOPMENT_DAYS
         self._combinations: list[zones.Combination] = []
         self._development: zones.Development | None = None
 
@@ -44,7 +45,7 @@ class ZoneResiduals:
         evidence = Evidence(names, None, actual[best], expected, expected, scores[best], figure)
         return Finding(abs(float(scores[best])), (evidence,))
 
-    def learn(self, day: Day) -> None:
+    def learn(self, day: Day, finding: Finding | None = None) -> None:
         self._days.append(_totals(day))
         self._days_until_fit -= 1
         if self._days_until_fit > 0:

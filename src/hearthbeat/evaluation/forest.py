@@ -1,7 +1,6 @@
 """`reproduce forest`: a forest for each kind of day, against one for all days."""
 
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,16 +8,15 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.evaluation.forest_trial import HISTORIES, MODELS, try_home
+from hearthbeat.evaluation.labelled_days import Labels, with_labels
 from hearthbeat.evaluation.metrics import auc, detection
 from hearthbeat.evaluation.study import CORRECTED, PAPER, Study
 from hearthbeat.routine.usual import LEARNING_DAYS
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.recording import listed
 from hearthbeat.views.figures import Figure, Plot, Series
 from hearthbeat.workers import run_all
 
 TOP_DAYS = 3
-Labels = Mapping[tuple[str | None, date], bool]
 
 
 def _agreement(days: pl.DataFrame) -> pl.DataFrame:
@@ -35,28 +33,6 @@ def _agreement(days: pl.DataFrame) -> pl.DataFrame:
     )
     as_text = pl.col(*MODELS).cast(pl.List(pl.String)).list.join(" ")
     return tops.with_columns(as_text, agreement=shared)
-
-
-def _with_labels(study: Study, days: pl.DataFrame, labels: Labels) -> pl.DataFrame:
-    """A file that lists normal days too is taken as all that is known; otherwise the rest are."""
-    named = {home for home, _ in labels}
-    by_home = days["home"].n_unique() > 1 or named != {None}
-    if by_home and None in named:
-        raise InputError("With several homes, every row of the labels needs its home.")
-
-    def key(home: str | None, day: date) -> tuple[str, date]:
-        return str(home).lower() if by_home else "", day
-
-    known = {key(*where): anomalous for where, anomalous in labels.items()}
-    unlisted = False if all(labels.values()) else None
-    found = [known.get(key(*where), unlisted) for where in days.select("home", "date").rows()]
-    scored = {key(*where) for where in days.select("home", "date").rows()}
-    if missed := sum(anomalous and where not in scored for where, anomalous in known.items()):
-        study.notes.append(
-            f"{missed} anomalous day(s) of the labels are not scored: they were not seen whole, or "
-            f"are not of a home studied ({listed(days['home'].unique().sort().to_list())})."
-        )
-    return days.with_columns(anomalous=pl.Series(found, dtype=pl.Boolean))
 
 
 def _against_labels(study: Study, days: pl.DataFrame) -> None:
@@ -138,7 +114,7 @@ def study_forest(
     if not (done := [trial for trial in trials if trial]):
         raise InputError(study.notes[0])
     days = pl.concat(trial.days for trial in done)
-    days = _with_labels(study, days, labels) if labels else days
+    days = with_labels(study, days, labels) if labels else days
     agreement = _agreement(days)
     summary = (
         days.group_by("protocol", maintain_order=True)

@@ -49,7 +49,7 @@ def _figures(paper: Trial, corrected: Trial) -> list[Figure]:
     for trial in (paper, corrected):
         mae, rmse = trial.development.errors(trial.development.held_out)
         errors |= {f"RMSE, {trial.protocol}": rmse.tolist(), f"MAE, {trial.protocol}": mae.tolist()}
-    full_scale = max(np.max(corrected.profiles), 1)
+    full_scale = max(float(np.max(corrected.profiles)), 1)
     days = zip(
         corrected.counts.dates[corrected.test], corrected.flagged, *corrected.profiles, strict=True
     )

@@ -1,15 +1,14 @@
 """Run a paper's whole method on any data."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from hearthbeat.errors import InputError
+from hearthbeat.evaluation.labelled_days import given_labels
 from hearthbeat.evaluation.study import Study
 from hearthbeat.options import DateOrder, Grid, Paper, check_seed, chosen
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.labels import read_labels
 from hearthbeat.sources.mixed import read_mixed
 from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import SetAside, describe_set_aside
@@ -43,12 +42,10 @@ def reproduce(
     """The options are those of `hearthbeat reproduce`. `resume` is a folder to keep fits in."""
     paper, order = chosen(Paper, paper), chosen(DateOrder, date_order) if date_order else None
     check_seed(seed)
-    if not isinstance(labels, str | os.PathLike | None):
-        raise InputError("Give the labels as the path of a CSV.")
-    if (labels and paper is not Paper.FOREST) or (label_type and not labels):
-        raise InputError("--labels is for `reproduce forest`, and --label-type goes with it.")
+    if labels is not None and paper is not Paper.FOREST:
+        raise InputError("--labels is for `reproduce forest`.")
     aside = SetAside()
-    known = read_labels(Path(labels), label_type, order, encoding, aside) if labels else None
+    known = given_labels(labels, label_type, order, encoding, aside)
     given = read_mixed(source, timezone=timezone, home=home, order=order, encoding=encoding)
     for name, own in given.homes.items():
         what, papers = SUMMARIES.get(type(own), ("events", [paper]))
@@ -74,7 +71,7 @@ def reproduce(
         from hearthbeat.evaluation.markers import study_markers
 
         logs = [
-            (own, given.rules[name])
+            (own, given.settings.of(name).marker_rules)
             for name, own in given.homes.items()
             if not isinstance(own, HourlyCounts)
         ]

@@ -8,6 +8,8 @@ import numpy as np
 from hearthbeat.activities.episodes import Activity, Doings, Intervals
 from hearthbeat.routine.habits.diary import BEDTIME, RISING, Page, page
 from hearthbeat.routine.markers import measure
+from hearthbeat.routine.stretches import seen_shares
+from hearthbeat.routine.trail import SLOT_MINUTES, Trail, hourly_measures
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges, runs
 from hearthbeat.timeline.frame import DAY, HOUR, Frame
@@ -16,7 +18,6 @@ from hearthbeat.timeline.thresholds import Thresholds
 
 MIN_TRIP_MINUTES = 16 * HOUR
 MIN_KNOWN_SHARE = 0.75
-SLOT_MINUTES = 10
 DAY_BEGINS_HOUR = 6
 LIFELESS_FOR_MINUTES = 12 * HOUR
 STRAY_MINUTES = 3
@@ -39,12 +40,17 @@ class Day:
     seen_minutes: Floats
     away_minutes: Floats  # by clock hour alone
     movement: Floats  # the whole home's active minutes in each ten minutes of the clock
+    measures: Floats  # `trail.MEASURES` × clock hour
+    measured: Floats  # the share of each of those that was seen
     markers: dict[str, float]
     intervals: Intervals  # from noon the day before
     page: Page
     length_minutes: int
     trips: Spans  # away for the night or longer
     unseen: Spans  # trips excepted
+    visits: Spans = ()  # with signs of company
+    planned_visits: Spans = ()
+    is_counted: bool = False  # known only by hourly counts, from which minutes are estimated
 
     @property
     def hourly_counts(self) -> Floats:
@@ -96,13 +102,15 @@ def _trips(frame: Frame, doings: Doings) -> Flags:
     return trips
 
 
-def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day:
+def summarise(
+    timeline: Timeline, doings: Doings, thresholds: Thresholds, trail: Trail, visits: Spans
+) -> Day:
     frame, today = timeline.frame, timeline.frame.today
     trips = _trips(frame, doings)
     known = timeline.seen & ~trips
     seen = np.vstack([timeline.reporting & known, known])
     counts = np.vstack([timeline.counts, timeline.moves]) * seen
-    clock = frame.clock[today]
+    clock, seen_minutes = frame.clock[today], _by_hour(frame, seen)
     markers = measure(timeline, doings, known, thresholds)
     intervals = doings.intervals(frame, frame.hours(-12, 24))
 
@@ -113,11 +121,13 @@ def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day
         date=frame.day,
         counts=_by_hour(frame, counts),
         active_minutes=_by_hour(frame, counts > 0),
-        seen_minutes=_by_hour(frame, seen),
+        seen_minutes=seen_minutes,
         away_minutes=_by_hour(frame, doings.during(Activity.AWAY) & known),
         movement=np.bincount(
             clock.clip(0, DAY - 1) // SLOT_MINUTES, timeline.moves[today] > 0, DAY // SLOT_MINUTES
         ).astype(float),
+        measures=hourly_measures(trail),
+        measured=seen_shares(seen_minutes),
         markers=markers,
         intervals=intervals,
         page=page(
@@ -126,4 +136,5 @@ def summarise(timeline: Timeline, doings: Doings, thresholds: Thresholds) -> Day
         length_minutes=len(clock),
         trips=spans(trips),
         unseen=spans(~(known | trips)),
+        visits=visits,
     )

@@ -55,6 +55,7 @@ MARKERS = (
     Marker("night_heart_rate", Unit.PER_MINUTE, "vitals"),
     Marker("odd_vitals_minutes", Unit.MINUTES, "vitals"),
 )
+BY_NAME = {marker.name: marker for marker in MARKERS}
 MEAL_HOURS = {"breakfast": (5, 11), "lunch": (11, 16), "dinner": (16, 22)}
 MIN_MEAL_MINUTES, LINGERING_MINUTES = 3, 60
 SMALL_HOURS = (0, 5)

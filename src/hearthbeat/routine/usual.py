@@ -7,6 +7,9 @@ from hearthbeat.timeline.arrays import Floats
 HISTORY_DAYS = 56
 LEARNING_DAYS = 12
 MIN_DAYS_OF_A_FIGURE = 8
+DEVELOPMENT_DAYS = 21  # the GRU paper's
+# The default verdict also has other homes to go on. Until it is settled, it is provisional.
+FIRST_VERDICT_DAYS, SETTLED_DAYS = 8, 21
 
 
 class Usual:

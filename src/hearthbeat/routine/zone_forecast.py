@@ -22,7 +22,7 @@ ZONES = {
     "bedroom": (Room.BEDROOM,),
     "washroom": (Room.BATHROOM,),
 }
-DEVELOPMENT_DAYS, TEST_DAYS = 21, 7
+TEST_DAYS = 7
 FOLDS = 5
 MIN_DEVELOPMENT_DAYS = 10  # the first fold needs an example to fit and one to stop by
 THRESHOLD_QUANTILE = 0.95

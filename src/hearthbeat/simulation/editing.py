@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.errors import InputError
-from hearthbeat.sources.events import Recording, is_activity
+from hearthbeat.sources.events import Recording, is_activity, mark_events
 from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
     CONTACT_KINDS,
@@ -17,6 +17,7 @@ from hearthbeat.sources.home import (
     Kind,
     Room,
 )
+from hearthbeat.sources.rows import Reports
 from hearthbeat.timeline.entrances import with_entrances
 
 FIRING_LASTS = timedelta(seconds=12)
@@ -106,6 +107,18 @@ class Editor:
     def needs(self, *rooms: Room) -> None:
         if not self.rooms() & set(rooms):
             raise InputError(f"needs a sensor in one of these places: {', '.join(rooms)}")
+
+    def events(self) -> pl.DataFrame:
+        """The edited events, as `read` would have made them."""
+        is_firing = pl.col("sensor").is_in(self._firings_only) & pl.col("value").is_not_null()
+        rows = self._rows.with_columns(
+            number=pl.when(~is_firing).then("value"),
+            value=pl.when(~is_firing).then(pl.lit("a state")),
+            reports=pl.lit(Reports.EITHER),
+            file=pl.lit(""),
+            label=None,
+        )
+        return mark_events(rows, self.home)
 
     def table(self) -> pl.DataFrame:
         """The edited events as the rows of a plain CSV."""

@@ -1,6 +1,7 @@
 """Make a home from a seed and a persona, or start from a real one, and write changes into it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -85,6 +86,18 @@ def change_home(
         written.append((editor.day, name, CHANGES[name].__doc__))
     schema = {"date": pl.Date, "change": pl.String, "description": pl.String}
     return Simulation(editor.home, editor.table(), pl.DataFrame(written, schema, orient="row"))
+
+
+def changed_recording(
+    recording: Recording, changes: Mapping[date, str], rng: np.random.Generator
+) -> Recording:
+    """A change that needs a sensor which the home lacks is passed over."""
+    editor = Editor(recording, rng)
+    for day, name in changes.items():
+        editor.day = day
+        with suppress(InputError):
+            CHANGES[name](editor)
+    return replace(recording, events=editor.events())
 
 
 def simulate(

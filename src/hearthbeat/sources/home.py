@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from hearthbeat.sources.plans import Plans
+
 
 class Kind(StrEnum):
     MOTION = "motion"
@@ -70,6 +72,7 @@ class Home:
     timezone: str
     sensors: tuple[Sensor, ...]
     markers: MarkerRules = field(default_factory=dict)
+    plans: Plans = field(default_factory=Plans)
 
     def names(self, kinds: frozenset[Kind]) -> list[str]:
         return [sensor.name for sensor in self.sensors if sensor.kind in kinds]

@@ -1,17 +1,20 @@
 """Read files that may each be events, hourly counts or activity intervals."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hearthbeat.errors import InputError
+import polars as pl
+
+from hearthbeat.errors import InputError, NotEventsError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.cells import FRAME_NAME, as_polars, cells_below, find_header, frame_cells
+from hearthbeat.sources.counts import counted_recording
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.home import MarkerRules
-from hearthbeat.sources.reading import PathLike, as_paths, read
+from hearthbeat.sources.reading import PathLike, Reading, as_paths, read
 from hearthbeat.sources.rows import SetAside, describe_set_aside
-from hearthbeat.sources.settings import Settings, load_settings
+from hearthbeat.sources.settings import Settings, known_timezone, load_settings
 from hearthbeat.sources.summaries import ActivityLog, HourlyCounts, is_summary, read_summaries
 from hearthbeat.sources.tables import is_events_header
 from hearthbeat.sources.text import home_names, read_text
@@ -19,11 +22,17 @@ from hearthbeat.sources.text import home_names, read_text
 
 @dataclass(frozen=True)
 class Sources:
-    """`homes` and `rules` are by the home's name."""
+    """`homes` is by name."""
 
     homes: dict[str, Recording | HourlyCounts | ActivityLog]
-    rules: dict[str, MarkerRules]
-    notes: list[str]
+    settings: Settings
+    set_aside: pl.DataFrame
+    file_notes: tuple[str, ...]
+
+    @property
+    def notes(self) -> list[str]:
+        own = (n for home in self.homes.values() if isinstance(home, Recording) for n in home.notes)
+        return list(dict.fromkeys((*self.file_notes, *own)))
 
 
 def _split_off_summaries(
@@ -57,19 +66,46 @@ def read_mixed(
     encoding: str = "utf-8",
 ) -> Sources:
     settings, aside = load_settings(Path(home)) if home else Settings(), SetAside()
-    summaries, events = _split_off_summaries(source, settings.name, order, encoding, aside)
+    read_events = partial(read, timezone=timezone, home=home, date_order=order, encoding=encoding)
+    summaries: list[HourlyCounts | ActivityLog] = []
+    try:
+        reading = read_events(source).watchable()
+    except NotEventsError:
+        summaries, rest = _split_off_summaries(source, settings.name, order, encoding, aside)
+        reading = (
+            Reading((), aside.table()[:0], ()) if rest is None else read_events(rest).watchable()
+        )
     named: list[tuple[str, Recording | HourlyCounts | ActivityLog]] = [
         (s.home, s) for s in summaries
     ]
-    notes = describe_set_aside(aside.table())
-    if events is not None:
-        reading = read(
-            events, timezone=timezone, home=home, date_order=order, encoding=encoding
-        ).watchable()
-        named += [(recording.home.name, recording) for recording in reading.recordings]
-        notes += reading.all_notes
+    named += [(recording.home.name, recording) for recording in reading.recordings]
     homes = dict(named)
     if twice := next((name for name, own in named if homes[name] is not own), None):
         raise InputError(f"Two of the files are for a home named {twice}; give one, or rename one.")
-    rules = {name: settings.of(name).marker_rules for name in homes}
-    return Sources(homes, rules, list(dict.fromkeys(notes)))
+    notes = (*describe_set_aside(aside.table()), *reading.notes)
+    return Sources(homes, settings, pl.concat([aside.table(), reading.set_aside]), notes)
+
+
+def read_with_counts(
+    source: Any,
+    *,
+    timezone: str | None = None,
+    home: PathLike | None = None,
+    order: DateOrder | None = None,
+    encoding: str = "utf-8",
+) -> Reading:
+    """What `analyze` takes: events and hourly counts."""
+    timezone, recordings = timezone and known_timezone(timezone), list[Recording]()
+    given = read_mixed(source, timezone=timezone, home=home, order=order, encoding=encoding)
+    for name, own in sorted(given.homes.items()):
+        if isinstance(own, ActivityLog):
+            raise InputError(
+                f"{name} has activity intervals, not sensor events; "
+                "only `reproduce markers` and `reproduce habits` take those."
+            )
+        recordings.append(
+            counted_recording(own, given.settings.of(name), timezone)
+            if isinstance(own, HourlyCounts)
+            else own
+        )
+    return Reading(tuple(recordings), given.set_aside, given.file_notes)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, NotEventsError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.casas import read_casas
 from hearthbeat.sources.cells import find_header
@@ -26,9 +26,9 @@ def read_file(path: Path, home: str, encoding: str) -> RawRows:
     if raw := read_csv(str(path), text) or read_casas(str(path), text, home):
         return raw
     if find_header(text, is_summary):
-        raise InputError(
+        raise NotEventsError(
             f"{path} holds hourly counts or activity intervals, not sensor events; "
-            "only `reproduce gru`, `reproduce markers` and `reproduce habits` take those."
+            "only `analyze` (counts) and `reproduce` take those."
         )
     line = text.count("\n", 0, len(text) - len(content)) + 1
     begins = content[:QUOTED_CHARACTERS].split("\n")[0]

@@ -83,7 +83,7 @@ def build_recording(
     if (count := rows["sensor"].n_unique()) > MAX_SENSORS:
         raise InputError(f"{source} has {count} sensors in one home; the limit is {MAX_SENSORS}.")
     rows = _in_order(rows, timezone, aside)
-    home = Home(name, timezone, _sensors(rows, settings), settings.marker_rules)
+    home = settings.home(name, timezone, _sensors(rows, settings))
     is_read = pl.col("sensor").is_in(home.names(ACTIVITY_KINDS | MEASURING_KINDS))
     is_word = pl.col("spelling") == Values.WORDS.value
     rows = aside.drop(rows, is_read & is_word, "value")

@@ -1,16 +1,17 @@
 """`home.toml`: the user's corrections to what is worked out from the files."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from zoneinfo import available_timezones
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from hearthbeat.errors import InputError
 from hearthbeat.sources.home import Home, Kind, MarkerRules, Room, Sensor
+from hearthbeat.sources.plans import Plans, Strict
 from hearthbeat.sources.text import read_text
 
 
@@ -22,11 +23,7 @@ def known_timezone(name: str) -> str:
     raise InputError(f"{name!r} is not a time zone; use a name such as Europe/London.")
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class SensorSettings(_Strict):
+class SensorSettings(Strict):
     kind: Kind | None = None
     room: Room | None = None
 
@@ -36,15 +33,15 @@ class SensorSettings(_Strict):
         return value.strip().lower() if isinstance(value, str) else value
 
 
-class MarkerSettings(_Strict):
+class MarkerSettings(Strict):
     threshold: float | None = Field(None, gt=0, allow_inf_nan=False)
     weight: float | None = Field(None, ge=0, allow_inf_nan=False)
 
 
-class HomeSettings(_Strict):
+class HomeSettings(Plans):
     timezone: str | None = None
-    sensors: dict[str, SensorSettings] = {}
-    markers: dict[str, MarkerSettings] = {}
+    sensors: dict[str, SensorSettings] = Field(default_factory=dict)
+    markers: dict[str, MarkerSettings] = Field(default_factory=dict)
 
     @field_validator("timezone")
     @classmethod
@@ -54,6 +51,9 @@ class HomeSettings(_Strict):
     @property
     def marker_rules(self) -> MarkerRules:
         return {name: rule.model_dump(exclude_none=True) for name, rule in self.markers.items()}
+
+    def home(self, name: str, timezone: str, sensors: Iterable[Sensor]) -> Home:
+        return Home(name, timezone, tuple(sensors), self.marker_rules, self.together_with(Plans()))
 
     def correct(self, sensor: Sensor) -> Sensor:
         for name, given in self.sensors.items():
@@ -66,7 +66,7 @@ class Settings(HomeSettings):
     """The top level holds for every home; `homes.NAME` overrides it for one."""
 
     name: str = "home"
-    homes: dict[str, HomeSettings] = {}
+    homes: dict[str, HomeSettings] = Field(default_factory=dict)
 
     def of(self, home: str) -> HomeSettings:
         own = self.homes.get(home, HomeSettings())
@@ -75,6 +75,7 @@ class Settings(HomeSettings):
                 "timezone": own.timezone or self.timezone,
                 "sensors": self.sensors | own.sensors,
                 "markers": self.markers | own.markers,
+                **dict(self.together_with(own)),
             }
         )
 
@@ -86,7 +87,7 @@ def load_settings(path: Path) -> Settings:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"]))
+        where = ".".join(str(at + 1 if isinstance(at, int) else at) for at in problem["loc"])
         why = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if problem["type"] == "extra_forbidden":
             why = "there is no such setting"

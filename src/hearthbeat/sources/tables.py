@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, NotEventsError
 from hearthbeat.sources.cells import (
     FRAME_NAME,
     as_polars,
@@ -16,6 +16,7 @@ from hearthbeat.sources.cells import (
     plain_names,
 )
 from hearthbeat.sources.rows import HOME_COLUMNS, RawRows, Reports, tidy
+from hearthbeat.sources.summaries import is_summary
 
 # For each role, the names that it goes by, best first.
 COLUMN_NAMES = {
@@ -82,7 +83,8 @@ def read_frame(table: Any) -> RawRows:
     """A Polars or pandas table with the columns of a CSV. `line` counts its rows from 1."""
     frame = as_polars(table)
     if not is_events_header(frame.columns):
-        raise InputError(f"The table needs `time` and `sensor` columns; it has {frame.columns}.")
+        error = NotEventsError if is_summary(frame.columns) else InputError
+        raise error(f"The table needs `time` and `sensor` columns; it has {frame.columns}.")
     roles = _roles(frame.columns)
     zone = getattr(frame.dtypes[roles["stamp"]], "time_zone", None)
     cells = frame_cells(frame, roles.values())

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 
 def run_edges(values: NDArray[Any]) -> Ints:
@@ -27,7 +27,7 @@ def joined(spans: list[tuple[int, int]], gaps_under: int) -> list[tuple[int, int
     merged: list[tuple[int, int]] = []
     for start, end in spans:
         if merged and start - merged[-1][1] < gaps_under:
-            start = merged.pop()[0]
+            start, end = merged[-1][0], max(end, merged.pop()[1])
         merged.append((start, end))
     return merged
 

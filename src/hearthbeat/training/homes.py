@@ -1,4 +1,4 @@
-"""`hearthbeat train`: labelled files in, models out."""
+"""`hearthbeat train`: files in, models out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ import polars as pl
 
 from hearthbeat.activities.annotations import activity_of
 from hearthbeat.activities.episodes import NAMES, Activity
-from hearthbeat.activities.models import Models
 from hearthbeat.activities.own import OwnRecogniser
 from hearthbeat.errors import InputError
+from hearthbeat.models import Models
 from hearthbeat.options import DateOrder, check_seed
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.reading import PathLike, read
@@ -19,6 +19,7 @@ from hearthbeat.training.general import fit_general, home_copies
 from hearthbeat.training.labelled import earlier_events, labelled_homes
 from hearthbeat.training.own import fit_own, own_labels
 from hearthbeat.training.scores import forest_labels, scores
+from hearthbeat.training.verdict import fit_verdict, lessons_of
 from hearthbeat.workers import run_all
 
 HOMES_FOR_GENERAL = 5
@@ -55,15 +56,19 @@ def train(
     own: bool = True,
     general: bool | None = None,
     check: bool = True,
+    verdict: bool = False,
     seed: int = 0,
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
     progress: bool = True,
 ) -> Training:
-    """Fit recognisers on labelled events. The options are those of `hearthbeat train`."""
+    """Fit recognisers, or the verdict. The options are those of `hearthbeat train`."""
     check_seed(seed)
     reading = read(source, timezone=timezone, home=home, date_order=date_order, encoding=encoding)
     reading = reading.watchable()
+    if verdict:
+        model = fit_verdict(lessons_of(reading.recordings, seed, progress), seed)
+        return Training(verdict=model, notes=tuple(reading.all_notes))
     homes, left_out = labelled_homes(reading.recordings)
     named = {activity_of(label) for _, events in homes for label in events["label"].unique()}
     lacking = ", ".join(NAMES[a] for a in NEEDED_FOR_GENERAL if a not in named)

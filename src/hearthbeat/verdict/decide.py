@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from hearthbeat.detectors.base import Finding
+from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
-from hearthbeat.verdict.reasons import explain, explain_gap
+from hearthbeat.sources.plans import Plans
+from hearthbeat.verdict.reasons import (
+    MAX_REASONS,
+    explain_declared_absence,
+    explain_gap,
+    explain_visits,
+    most_telling,
+    sentence,
+)
 from hearthbeat.wording import say
 
 
@@ -23,6 +31,10 @@ class Status(StrEnum):
 class Limits:
     watch: float
     unusual: float
+
+    @property
+    def highest_watch(self) -> float:
+        return self.unusual - 0.001
 
 
 # For `normal` and `high`. Each method has a scale of its own; docs/methods.md says how these
@@ -46,15 +58,38 @@ class Verdict:
     status: Status
     score: float | None
     reasons: tuple[str, ...]
+    provisional: bool = False
+    told: tuple[Evidence, ...] = ()  # what the reasons rest on
 
 
-def decide(day: Day, finding: Finding | None, limits: Limits) -> Verdict:
+def _flagged(status: Status, finding: Finding, score: float, *context: str) -> Verdict:
+    told = most_telling(finding.evidence)[: MAX_REASONS - len(context)]
+    reasons = (*map(sentence, told), *context) or (say("reason.altogether"),)
+    return Verdict(status, score, reasons, finding.provisional, told)
+
+
+def _through_a_visit(day: Day, finding: Finding, limits: Limits) -> Verdict | None:
+    """At most `watch`, if it would have had a lower status without the hours of company."""
+    limit = limits.unusual if finding.score >= limits.unusual else limits.watch
+    if not (alone := finding.without_visits) or not alone.score < limit <= finding.score:
+        return None
+    score = min(finding.score, limits.highest_watch)
+    rest = alone if alone.score >= limits.watch else finding
+    return _flagged(Status.WATCH, rest, score, explain_visits(day))
+
+
+def decide(day: Day, finding: Finding | None, limits: Limits, plans: Plans) -> Verdict:
     """What was seen can make a day unusual, but only a day seen whole can be called usual."""
+    if plans.is_away(day.date):
+        return Verdict(Status.AWAY, None, (explain_declared_absence(day),))
     if day.is_lifeless:  # whatever the history, and however often it has happened
         score = max(finding.score if finding else 0, limits.unusual)
         return Verdict(Status.UNUSUAL, score, (say("reason.lifeless"),))
-    if finding and finding.score >= limits.unusual:
-        return Verdict(Status.UNUSUAL, finding.score, explain(finding.evidence))
+    excused = finding and _through_a_visit(day, finding, limits)
+    if finding and finding.score >= limits.unusual and not excused:
+        if not plans.is_expected(day.date):
+            return _flagged(Status.UNUSUAL, finding, finding.score)
+        excused = _flagged(Status.WATCH, finding, limits.highest_watch, say("reason.expected"))
     if not day.is_whole:
         on_trip, unseen = (sum(end - start for start, end in s) for s in (day.trips, day.unseen))
         away = on_trip >= unseen
@@ -62,5 +97,5 @@ def decide(day: Day, finding: Finding | None, limits: Limits) -> Verdict:
     if finding is None:
         return Verdict(Status.LEARNING, None, (say("reason.learning"),))
     if finding.score >= limits.watch:
-        return Verdict(Status.WATCH, finding.score, explain(finding.evidence))
-    return Verdict(Status.USUAL, finding.score, ())
+        return excused or _flagged(Status.WATCH, finding, finding.score)
+    return Verdict(Status.USUAL, finding.score, (), finding.provisional)

@@ -4,22 +4,30 @@ from collections.abc import Sequence
 
 from hearthbeat import wording
 from hearthbeat.detectors.base import Evidence
-from hearthbeat.detectors.room_windows import WHOLE_HOME
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.habits import sentences
 from hearthbeat.routine.habits.diary import MEAL, OUTING, kind_of
-from hearthbeat.routine.markers import MARKERS, Unit
+from hearthbeat.routine.markers import BY_NAME, MEAL_HOURS, Unit
+from hearthbeat.routine.trail import WHOLE_HOME
 from hearthbeat.sources.home import Room
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.wording import say
 
 MAX_REASONS = 3
 MARKER_HEAD_START = 1.0  # "Up at 11:40" tells more than "less movement in the morning"
-UNNAMED_ROOM_HANDICAP = 0.3
+# A hall is on the way to somewhere, and the time of a meal is guessed from a few firings.
+HANDICAPS = {Room.OTHER: 0.3, Room.HALL: 0.8, "stay_bathroom": 0.5} | dict.fromkeys(MEAL_HOURS, 1.3)
 FURTHER_REASON_SURPRISE = 2.6
-BY_NAME = {marker.name: marker for marker in MARKERS}
 STEP_TOPICS = {MEAL: "kitchen", OUTING: "entrance", "leisure": "living", "nap": "naps"}
+MEASURE_TOPICS = {
+    "bathroom_visits": "bathroom",
+    "stay_bathroom": "bathroom",
+    "contacts": "kitchen",
+    "room_changes": WHOLE_HOME,
+    "outing": "entrance",
+}
 ALL_DAY_HOURS = 16
+LIVED_IN_MINUTES = 30
 ROOM_UNUSED = ("meals", "kitchen_minutes", "bathroom_visits", "hygiene_minutes")  # when at zero
 MORNING_HOUR = 8
 EVENING_BEFORE = -6 * HOUR
@@ -41,7 +49,7 @@ def usual_range(low: float, high: float, unit: Unit) -> str:
     return wording.between(amount(low, unit), amount(high, unit))
 
 
-def _sentence(evidence: Evidence) -> str:
+def sentence(evidence: Evidence) -> str:
     if habit := evidence.habit:
         broken = say("habit.broken", what=sentences.what(habit), kept=habit.kept, days=habit.days)
         return say("habit.or_door", broken=broken) if habit.step == OUTING else broken
@@ -64,28 +72,32 @@ def _sentence(evidence: Evidence) -> str:
     key = "none" if nothing else "more" if evidence.surprise > 0 else "less"
     until = say("reason.midnight") if last == 24 else wording.clock(last * HOUR)
     when = say("reason.between", first=wording.clock(first * HOUR), last=until)
-    what = say(
-        f"reason.{key}",
-        place=say(f"in.{evidence.what}"),
-        when=say("reason.all_day") if last - first == 24 else when,
-        seen=wording.duration(evidence.seen),
-    )
-    usual = usual_range(evidence.low, evidence.high, Unit.MINUTES)
+    when = say("reason.all_day") if last - first == 24 else when
+    seen, count = amount(evidence.seen, evidence.unit), round(evidence.seen)
+    usual = usual_range(evidence.low, evidence.high, evidence.unit)
+    if evidence.what in MEASURE_TOPICS:
+        what = say(f"measure.{evidence.what}", seen=seen, when=when, count=count)
+        return say("reason.against", what=what, usual=usual)
+    if evidence.unit is Unit.COUNT:
+        seen = say("unit.firings", count=count)
+    what = say(f"reason.{key}", place=say(f"in.{evidence.what}"), when=when, seen=seen)
     if nothing and evidence.what == WHOLE_HOME and first >= MORNING_HOUR:
         return say("reason.or_unseen", what=what, usual=usual)
     or_sensor = nothing and last - first >= ALL_DAY_HOURS
     return say("reason.or_sensor" if or_sensor else "reason.against", what=what, usual=usual)
 
 
-def _topic(evidence: Evidence) -> str:
+def topic_of(evidence: Evidence) -> str:
     what = kind_of(evidence.what) if evidence.habit else evidence.what
-    return BY_NAME[what].topic if what in BY_NAME else STEP_TOPICS.get(what, what)
+    return (
+        BY_NAME[what].topic if what in BY_NAME else (STEP_TOPICS | MEASURE_TOPICS).get(what, what)
+    )
 
 
 def _same_story(one: Evidence, other: Evidence) -> bool:
     if one.forecast or other.forecast:
         return one.what == other.what
-    topics = [_topic(one), _topic(other)]
+    topics = [topic_of(one), topic_of(other)]
     if one.hours is None or other.hours is None:
         return topics[0] == topics[1]
     overlap = one.hours[0] < other.hours[1] and other.hours[0] < one.hours[1]
@@ -94,13 +106,12 @@ def _same_story(one: Evidence, other: Evidence) -> bool:
 
 
 def _how_telling(evidence: Evidence) -> float:
-    if evidence.hours is None and not evidence.habit:
-        return abs(evidence.surprise) + MARKER_HEAD_START
-    return abs(evidence.surprise) - UNNAMED_ROOM_HANDICAP * (evidence.what == Room.OTHER)
+    head_start = MARKER_HEAD_START * (evidence.hours is None and not evidence.habit)
+    return abs(evidence.surprise) + evidence.support + head_start - HANDICAPS.get(evidence.what, 0)
 
 
-def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
-    """Up to three reasons, the most telling first, no two about the same thing."""
+def most_telling(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """Up to three, the most telling first, no two about the same thing."""
     outside = [
         e
         for e in evidence
@@ -109,10 +120,12 @@ def explain(evidence: Sequence[Evidence]) -> tuple[str, ...]:
     ranked = sorted(outside or evidence, key=_how_telling, reverse=True)
     told = ranked[:1]
     for item in ranked[1:]:
-        strong = abs(item.surprise) >= FURTHER_REASON_SURPRISE or all(e.habit for e in ranked)
+        strong = abs(item.surprise) + item.support / 3 >= FURTHER_REASON_SURPRISE or all(
+            e.habit for e in ranked
+        )
         if strong and len(told) < MAX_REASONS and not any(_same_story(item, t) for t in told):
             told.append(item)
-    return tuple(map(_sentence, told))
+    return tuple(told)
 
 
 def explain_gap(day: Day, away: bool) -> str:
@@ -123,3 +136,14 @@ def explain_gap(day: Day, away: bool) -> str:
     key = part.get((start == 0, end == DAY), "between")
     section = "away" if away else "unseen"
     return say(f"{section}.{key}", start=wording.clock(start), end=wording.clock(end))
+
+
+def explain_visits(day: Day) -> str:
+    spans = (wording.between(*map(wording.clock, span)) for span in day.visits)
+    return say("reason.visit", when=", ".join(spans))
+
+
+def explain_declared_absence(day: Day) -> str:
+    moved = day.active_minutes[-1].sum()
+    key = "away.declared_yet" if moved >= LIVED_IN_MINUTES else "away.declared"
+    return say(key, movement=wording.duration(moved))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearthbeat.routine.day import SLOT_MINUTES
+from hearthbeat.routine.trail import SLOT_MINUTES
 from hearthbeat.routine.usual import Usual
 from hearthbeat.timeline.arrays import Floats, runs
 

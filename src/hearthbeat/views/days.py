@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from hearthbeat import wording
-from hearthbeat.monitor import JudgedDay
+from hearthbeat.judge import JudgedDay
 from hearthbeat.routine.day import Day
+from hearthbeat.routine.drift import Drift
 from hearthbeat.routine.markers import MARKERS
 from hearthbeat.routine.usual import HISTORY_DAYS, Usual
 from hearthbeat.tables import Tables
@@ -43,6 +44,9 @@ class DayView:
     day: Day
     status: Status
     reasons: tuple[str, ...]
+    provisional: bool
+    case: date | None
+    drifts: tuple[Drift, ...]
     spans: Spans
     alerts: list[AlertView]
     markers: list[MarkerRow]
@@ -76,8 +80,8 @@ def _spans_by_date(episodes: pl.DataFrame) -> dict[date, Spans]:
 
 
 def _alerts_by_date(alerts: pl.DataFrame) -> dict[date, list[AlertView]]:
-    """Without the morning-after messages, which repeat a day's verdict."""
-    urgent = alerts.filter(pl.col("kind") != AlertKind.UNUSUAL_DAY)
+    """Without the morning-after messages, which repeat a day's verdict or a trend."""
+    urgent = alerts.filter(~pl.col("kind").is_in([AlertKind.UNUSUAL_DAY, AlertKind.DRIFT]))
     by_date = defaultdict(list)
     for time, kind, message in urgent.select("time", "kind", "message").iter_rows():
         clock = wording.clock(time.hour * HOUR + time.minute)
@@ -107,11 +111,17 @@ def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
     for item in judged:
         day, values = item.day, np.array(list(item.day.markers.values()))
         hourly = np.where(np.isnan(day.hourly_counts[-1]), np.nan, day.active_minutes[-1])
+        if item.starts_afresh:
+            earlier_markers.clear()
+            earlier_hourly.clear()
         views.append(
             DayView(
                 day=day,
                 status=item.verdict.status,
                 reasons=item.verdict.reasons,
+                provisional=item.verdict.provisional,
+                case=item.case,
+                drifts=item.drifts,
                 spans=spans[day.date],
                 alerts=alerts[day.date],
                 markers=_marker_rows(values, earlier_markers),
@@ -119,7 +129,7 @@ def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
                 earlier_hourly=tuple(earlier_hourly),
             )
         )
-        if day.teaches:
+        if item.learned:
             earlier_markers.append(values)
             earlier_hourly.append(hourly)
     return views

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hearthbeat import wording
+from hearthbeat.detectors.methods import days_to_learn
 from hearthbeat.progress import Progress
 from hearthbeat.routine.habits.diary import Diary
 from hearthbeat.routine.habits.sentences import sentence
@@ -17,6 +18,7 @@ from hearthbeat.routine.usual import LEARNING_DAYS, Usual
 from hearthbeat.views import charts, pages
 from hearthbeat.views.days import DayView, day_views
 from hearthbeat.views.summary import RECENT_DAYS, home_row, summarise_home
+from hearthbeat.views.trends import trend_view
 
 if TYPE_CHECKING:
     from hearthbeat.analysis import Analysis, HomeAnalysis
@@ -52,6 +54,7 @@ def _months(days: Sequence[DayView]) -> list[tuple[list[DayView], list[list[date
 
 def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) -> str:
     alone = len(analysis.homes) == 1
+    drifts = list(dict.fromkeys(drift for day in days for drift in day.drifts))
     return pages.render(
         "home.html",
         name=home.home.name,
@@ -60,9 +63,10 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
         in_list=not alone,
         days=days,
         by_date={day.date: day for day in days},
-        summary=summarise_home(days, home.tables.sensors),
+        summary=summarise_home(days, home.tables.sensors, days_to_learn(analysis.method)),
         last_activity=home.last_activity,
         habits=_habits(home),
+        trends=[trend_view(trend, drifts) for trend in home.trends],
         learning_days=LEARNING_DAYS,
         months=_months(days),
         radars=_radars(days),

@@ -8,9 +8,10 @@ from datetime import date, datetime, timedelta
 import polars as pl
 
 from hearthbeat import wording
-from hearthbeat.routine.usual import LEARNING_DAYS
+from hearthbeat.routine.usual import SETTLED_DAYS
 from hearthbeat.sources.home import ACTIVITY_KINDS, Room
 from hearthbeat.verdict.decide import Status
+from hearthbeat.verdict.slow_change import describe_drift
 from hearthbeat.views.days import DayView
 from hearthbeat.wording import say
 
@@ -18,7 +19,7 @@ RECENT_DAYS = 7
 JUDGED = (Status.USUAL, Status.WATCH, Status.UNUSUAL)
 ROUTINE_MARKERS = ("rising", "bedtime", "night_bathroom_trips", "outings")
 ATTENTION = {Status.UNUSUAL: 4.0, Status.NO_DATA: 1.0, Status.WATCH: 1.5, Status.AWAY: 0.5}
-ALERT_ATTENTION = 3.0
+ALERT_ATTENTION, DRIFT_ATTENTION = 3.0, 2.0
 SILENCE_ATTENTION = 30.0
 FADING_A_DAY = 0.6
 
@@ -32,6 +33,7 @@ class Summary:
     headline: str
     sentences: list[str]
     recent: list[DayView]  # those of the last week that stand out, newest first
+    drifts: list[str]
     routine: list[tuple[str, str]]
     lacks: list[str]
 
@@ -48,6 +50,8 @@ def _headline(days: Sequence[DayView]) -> str:
     if counts[Status.AWAY] + counts[Status.NO_DATA] > RECENT_DAYS / 2:
         mostly_away = counts[Status.AWAY] > counts[Status.NO_DATA]
         return say("summary.mostly_away" if mostly_away else "summary.mostly_unseen")
+    if days[-1].drifts:
+        return say("summary.drifting")
     if counts[Status.WATCH]:
         return say("summary.watch", count=counts[Status.WATCH])
     return say("summary.usual")
@@ -66,14 +70,16 @@ def _lacks(sensors: pl.DataFrame) -> list[str]:
     ]
 
 
-def summarise_home(days: Sequence[DayView], sensors: pl.DataFrame) -> Summary:
+def summarise_home(days: Sequence[DayView], sensors: pl.DataFrame, needed: int) -> Summary:
     counts = Counter(day.status for day in days)
     if judged := sum(counts[status] for status in JUDGED):
         unusual, watch = counts[Status.UNUSUAL], counts[Status.WATCH]
         key = "summary.judged" if unusual or watch else "summary.all_usual"
         sentences = [say(key, count=judged, unusual=unusual, watch=watch)]
     else:
-        sentences = [say("summary.learning", count=counts[Status.LEARNING], needed=LEARNING_DAYS)]
+        sentences = [say("summary.learning", count=counts[Status.LEARNING], needed=needed)]
+    if next((day.provisional for day in reversed(days) if day.status in JUDGED), False):
+        sentences.append(say("summary.provisional", settled=SETTLED_DAYS))
     for status in (Status.AWAY, Status.NO_DATA):
         if counts[status]:
             sentences.append(say(f"summary.{status}", count=counts[status]))
@@ -85,6 +91,7 @@ def summarise_home(days: Sequence[DayView], sensors: pl.DataFrame) -> Summary:
         headline=_headline(days),
         sentences=sentences,
         recent=[day for day in reversed(_recent(days, days[-1].date)) if day.stands_out],
+        drifts=[describe_drift(drift) for drift in days[-1].drifts],
         routine=[(name, usual[name]) for name in ROUTINE_MARKERS if name in usual],
         lacks=_lacks(sensors),
     )
@@ -116,6 +123,8 @@ def home_row(
         for ago, (status, alert) in enumerate(zip(statuses, alerted, strict=True))
     )
     notable = [day for day in recent.values() if day.stands_out]
+    drifts = days[-1].drifts if recent else ()
+    attention += DRIFT_ATTENTION * bool(drifts)
     if silent_since:
         note = say("homes.silent", since=wording.moment(silent_since))
         attention += SILENCE_ATTENTION * FADING_A_DAY ** (last - silent_since.date()).days
@@ -125,5 +134,6 @@ def home_row(
         reason = " ".join([*day.reasons[: day.status in JUDGED], *alerts])
         note = say("homes.on_day", day=wording.day_name(day.date), reason=reason)
     else:
-        note = _headline(days)
+        note = "" if drifts else _headline(days)
+    note = " ".join([note, *map(describe_drift, drifts)]).strip()
     return HomeRow(name, page, statuses[::-1], note, attention)

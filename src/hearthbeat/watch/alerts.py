@@ -8,6 +8,7 @@ class AlertKind(StrEnum):
     STILLNESS = "stillness"
     NOT_BACK = "not-back"
     UNUSUAL_DAY = "unusual-day"
+    DRIFT = "drift"
     SENSOR = "sensor"
 
 

@@ -5,6 +5,7 @@ but it alarms too: a fall just after coming home looks the same.
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -13,9 +14,10 @@ import numpy as np
 from hearthbeat import wording
 from hearthbeat.options import Sensitivity
 from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Room
+from hearthbeat.sources.plans import Plans
 from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.entrances import on_the_way_out
-from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US, from_us
+from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US, from_us, to_us
 from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind
 
@@ -43,6 +45,7 @@ class Silence(NamedTuple):
 class SilenceWatch:
     zone: ZoneInfo
     sensitivity: Sensitivity
+    plans: Plans
     checked_until_us: int = 0
     _first_us: int | None = None
     _entrance_used_us: int = 0
@@ -112,6 +115,13 @@ class SilenceWatch:
             usual += [FIRST_DAYS_MINUTES, until_morning if at_night and not on_the_floor else 0]
         return max(usual)
 
+    def _when_expected_home(self, time_us: int) -> int:
+        """The time itself or, within a declared absence, the midnight that ends it."""
+        for period in sorted(self.plans.away, key=lambda period: period.first):
+            if period.covers(from_us(time_us, self.zone).date()):
+                time_us = to_us(datetime.combine(period.last, time.max, self.zone)) + 1
+        return time_us
+
     def _check(self, signals: Signals, still_silent_us: int) -> list[Alert]:
         silence, margin = self._open, MARGIN_MINUTES[self.sensitivity]
         if not silence or self._alerted or still_silent_us - silence.began_us < margin * MINUTE_US:
@@ -119,6 +129,8 @@ class SilenceWatch:
         moving = signals.reporting_at(MOVEMENT_KINDS, silence.began_us)
         usual = self._usual_minutes(silence, sees_bed=any(s.zone is Room.BEDROOM for s in moving))
         due_us = silence.began_us + (usual + margin) * MINUTE_US
+        if silence.after_entrance:
+            due_us = self._when_expected_home(due_us)
         if due_us >= still_silent_us:
             return []
         self._alerted = True
@@ -128,7 +140,7 @@ class SilenceWatch:
         message = wording.say(
             f"alert.{kind}",
             since=wording.moment(from_us(silence.began_us, self.zone)),
-            length=wording.duration(usual + margin),
+            length=wording.duration((due_us - silence.began_us) / MINUTE_US),
             place=wording.say(f"in.{silence.room}"),
             usual=wording.say(
                 "alert.still_learning" if self._is_learning(silence) else "alert.usual",

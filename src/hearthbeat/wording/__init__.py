@@ -47,5 +47,10 @@ def day_name(day: date, form: str = "day") -> str:
     )
 
 
+def part_of_month(day: date) -> str:
+    part = ("early", "mid", "late")[min((day.day - 1) // 10, 2)]
+    return say(f"calendar.{part}", month=catalogue()["calendar"]["months"][day.month - 1])
+
+
 def moment(time: datetime) -> str:
     return say("calendar.moment", clock=clock(time.hour * 60 + time.minute), day=day_name(time))

@@ -1,4 +1,4 @@
-"""Recognisers as files: NumPy archives of weights with a JSON description, and no pickle."""
+"""Models as files: NumPy archives of weights with a JSON description, and no pickle."""
 
 import io
 import json
@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,24 +18,32 @@ from hearthbeat.activities.event_inputs import NEARBY_INPUTS, all_inputs
 from hearthbeat.activities.general import general_scores
 from hearthbeat.activities.minute_inputs import INPUTS
 from hearthbeat.activities.own import OwnRecogniser, own_scores
+from hearthbeat.detectors.calibration import LANDMARKS
+from hearthbeat.detectors.expected import Expected, Moments
+from hearthbeat.detectors.weighing import VerdictModel, weigh
 from hearthbeat.errors import InputError
 from hearthbeat.folders import file_stem, private_folder, write_whole
 from hearthbeat.networks.layers import Weights
+from hearthbeat.routine.stretches import COLUMNS, ROWS
+from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike
 
-FORMAT = 1
-GENERAL = "general.npz"
+# By kind, so that an earlier release still opens the kinds that it knows.
+FORMATS = {"general": 1, "own": 1, "verdict": 2}
+GENERAL, VERDICT = "general.npz", "verdict.npz"
+SHARED = ("spreads", "tails", "landmarks")  # of a verdict model, stored after its networks
 MAX_UNPACKED_BYTES = 64 * 2**20
 DESCRIBED = [field.name for field in fields(OwnRecogniser) if field.name != "networks"]
 
 
 @dataclass(frozen=True, repr=False)
 class Models:
-    """Where there is no `general` recogniser, the shipped one is used."""
+    """Where there is no `general` recogniser or `verdict`, the shipped one is used."""
 
     general: Weights | None = None
     own: tuple[OwnRecogniser, ...] = ()
+    verdict: VerdictModel | None = None
 
     def own_for(self, home: Home) -> OwnRecogniser | None:
         """Of those taught on these sensors, the one of this name or else the only one."""
@@ -50,7 +58,7 @@ class Models:
             own = self.own_for(home)
             if own and own.home.lower() != home.name.lower() and sum(map(own.suits, homes)) > 1:
                 own = None
-            given.append(Models(self.general, (own,) if own else ()))
+            given.append(Models(self.general, (own,) if own else (), self.verdict))
         return given
 
     def write(self, folder: PathLike) -> None:
@@ -58,18 +66,23 @@ class Models:
         folder = private_folder(folder)
         if self.general:
             _write(folder / GENERAL, {"kind": "general"}, [self.general])
+        if verdict := self.verdict:
+            about = {name: getattr(verdict, name) for name in ("level", "homes", "kinds")}
+            shared = {name: getattr(verdict, name) for name in SHARED}
+            _write(folder / VERDICT, {"kind": "verdict", **about}, [*verdict.networks, shared])
         for own in self.own:
             about = {"kind": "own"} | {name: getattr(own, name) for name in DESCRIBED}
             _write(folder / f"{file_stem(own.home.lower())}.npz", about, own.networks)
 
     def __repr__(self) -> str:
-        names = [*(["general"] if self.general else []), *(own.home for own in self.own)]
+        names = [name for name in ("general", "verdict") if getattr(self, name)]
+        names += [own.home for own in self.own]
         return f"<Models: {', '.join(names)}>"
 
 
 def _write(path: Path, about: dict[str, Any], networks: list[Weights]) -> None:
     arrays = {f"{n}/{name}": w for n, weights in enumerate(networks) for name, w in weights.items()}
-    description = json.dumps({"format": FORMAT, "networks": len(networks), **about})
+    description = json.dumps({"format": FORMATS[about["kind"]], "networks": len(networks), **about})
     archive = io.BytesIO()
     np.savez_compressed(archive, about=np.array(description), **arrays)
     write_whole(path, archive.getvalue())
@@ -80,19 +93,35 @@ def _usable(scores: Any, classes: int) -> None:
         raise ValueError
 
 
-def _read(path: Path) -> Weights | OwnRecogniser:
+def _verdict(about: dict[str, Any], networks: list[Weights]) -> VerdictModel:
+    model = VerdictModel(
+        networks=networks[:-1],
+        level=float(about["level"]),
+        homes=list(map(str, about["homes"])),
+        kinds=list(map(str, about["kinds"])),
+        **{name: networks[-1][name] for name in SHARED},
+    )
+    roots = np.ones((MIN_DAYS_OF_A_FIGURE, len(ROWS), len(COLUMNS)), "f")
+    odds = weigh(roots[0], Expected.of(Moments.of(roots), model.spreads), model).odds
+    _usable(np.array([[odds, model.level, *model.landmarks]]), 2 + len(LANDMARKS))
+    return model
+
+
+def _read(path: Path) -> Weights | OwnRecogniser | VerdictModel:
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_UNPACKED_BYTES // 2**20} MiB.")
     with np.load(path, allow_pickle=False) as arrays:
         about = json.loads(arrays["about"].item())
-        if about["format"] > FORMAT:
+        if about["format"] > max(FORMATS.values()):
             raise InputError(f"{path} was made by a later Hearthbeat; upgrade, or train again.")
         networks: list[Weights] = [{} for _ in range(min(about["networks"], len(arrays)))]
         for key in arrays.keys() - {"about"}:
             number, name = key.split("/")
             networks[int(number)][name] = arrays[key]
     # A trial run finds what is missing or misshapen now, and not in the middle of an analysis.
+    if about["kind"] == "verdict":
+        return _verdict(about, networks)
     if about["kind"] == "general":
         _usable(general_scores(networks[0], np.ones((1, INPUTS), "f")), len(Activity))
         _usable(networks[0]["shares"][None], len(Activity))
@@ -106,7 +135,7 @@ def _read(path: Path) -> Weights | OwnRecogniser:
 
 
 def load_models(folder: PathLike) -> Models:
-    general, own = None, []
+    general, own, verdict = None, [], None
     for path in [Path(folder)] if Path(folder).is_file() else sorted(Path(folder).glob("*.npz")):
         try:
             model = _read(path)
@@ -118,16 +147,25 @@ def load_models(folder: PathLike) -> Models:
             ) from None
         if isinstance(model, OwnRecogniser):
             own.append(model)
-        elif general:
-            raise InputError(f"{folder} holds two general recognisers; keep one.")
-        else:
+        elif isinstance(model, VerdictModel) and not verdict:
+            verdict = model
+        elif isinstance(model, dict) and not general:
             general = model
-    if not (general or own):
+        else:
+            kind = "general recognisers" if isinstance(model, dict) else "verdict models"
+            raise InputError(f"{folder} holds two {kind}; keep one.")
+    if not (general or own or verdict):
         raise InputError(f"{folder} holds no models; `hearthbeat train` makes them.")
-    return Models(general, tuple(own))
+    return Models(general, tuple(own), verdict)
 
 
 @cache
 def shipped_general() -> Weights:
     with as_file(files("hearthbeat.activities") / GENERAL) as path:
         return load_models(path).general or {}
+
+
+@cache
+def shipped_verdict() -> VerdictModel:
+    with as_file(files("hearthbeat.detectors") / VERDICT) as path:
+        return cast(VerdictModel, load_models(path).verdict)

@@ -1,0 +1,96 @@
+"""`hearthbeat evaluate`: how every method fares in the user's own homes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from hearthbeat.errors import InputError
+from hearthbeat.evaluation.labelled_days import given_labels
+from hearthbeat.evaluation.study import Study
+from hearthbeat.evaluation.verdict_study import study_verdicts
+from hearthbeat.evaluation.verdict_trial import replay
+from hearthbeat.models import Models, load_models, shipped_verdict
+from hearthbeat.options import DateOrder, Method, Sensitivity, check_seed, chosen
+from hearthbeat.routine.usual import SETTLED_DAYS
+from hearthbeat.sources.events import Recording
+from hearthbeat.sources.reading import PathLike, read
+from hearthbeat.sources.recording import listed
+from hearthbeat.sources.rows import SetAside, describe_set_aside
+from hearthbeat.workers import run_all
+
+MOST_ROUNDS, MOST_FOLDS = 100, 50
+
+
+def _without_each_home(
+    recordings: Sequence[Recording], models: Sequence[Models], folds: int, seed: int, progress: bool
+) -> list[Models]:
+    from hearthbeat.training.verdict import fit_by_folds, lessons_of
+
+    fitted = fit_by_folds(lessons_of(recordings, seed, progress), folds, seed, progress=progress)
+    return [
+        replace(own, verdict=next(m for m in fitted if recording.home.name not in m.homes))
+        for recording, own in zip(recordings, models, strict=True)
+    ]
+
+
+def _flattered(recordings: Sequence[Recording], models: Models) -> list[str]:
+    taught = (models.verdict or shipped_verdict()).homes
+    if not (known := [r.home.name for r in recordings if r.home.name in taught]):
+        return []
+    return [
+        f"The default's model was taught on homes of these names: {listed(known)}. If these are "
+        "the same homes, its figures flatter it; --folds 4 fits it anew without each."
+    ]
+
+
+def evaluate(
+    source: PathLike | Sequence[PathLike] | Any,
+    *,
+    timezone: str | None = None,
+    home: PathLike | None = None,
+    labels: PathLike | None = None,
+    label_type: str | None = None,
+    rounds: int = 3,
+    folds: int | None = None,
+    sensitivity: Sensitivity | str = "normal",
+    models: Models | PathLike | None = None,
+    seed: int = 0,
+    date_order: DateOrder | str | None = None,
+    encoding: str = "utf-8",
+    progress: bool = True,
+) -> Study:
+    """The options are those of `hearthbeat evaluate`."""
+    check_seed(seed)
+    if not 1 <= rounds <= MOST_ROUNDS or not (folds is None or 2 <= folds <= MOST_FOLDS):
+        raise InputError(
+            f"--rounds is from 1 to {MOST_ROUNDS}, and --folds from 2 to {MOST_FOLDS}."
+        )
+    order, aside = chosen(DateOrder, date_order) if date_order else None, SetAside()
+    known = given_labels(labels, label_type, order, encoding, aside)
+    trial = partial(
+        replay, methods=list(Method), sensitivity=chosen(Sensitivity, sensitivity), rounds=rounds
+    )
+    models = (models if isinstance(models, Models | None) else load_models(models)) or Models()
+    reading = read(
+        source, timezone=timezone, home=home, date_order=order, encoding=encoding
+    ).watchable()
+    recordings = reading.recordings
+    given = models.for_each([recording.home for recording in recordings])
+    if folds:
+        given = _without_each_home(recordings, given, folds, seed, progress)
+    tasks = [
+        partial(trial, recording, models=own, seed=seed * len(recordings) + number)
+        for number, (recording, own) in enumerate(zip(recordings, given, strict=True))
+    ]
+    rows = pl.concat(run_all("Replaying", tasks, progress))
+    if not rows["compared"].any():
+        raise InputError(
+            f"No home has more than {SETTLED_DAYS} whole days, which some methods need to learn."
+        )
+    study = study_verdicts(rows, known, seed)
+    study.notes += [*reading.all_notes, *describe_set_aside(aside.table())]
+    study.notes += [] if folds else _flattered(recordings, models)
+    return study
