@@ -37,7 +37,7 @@ class Limits:
         return self.unusual - 0.001
 
 
-# For `normal` and `high`. Each method has a scale of its own; docs/methods.md says how these
+# For `normal` and `high`. Each method has a scale of its own; docs/verdict.md says how these
 # limits were set.
 _LIMITS = {
     Method.DEFAULT: (Limits(3.4, 4.0), Limits(3.0, 3.5)),
