@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -27,7 +27,9 @@ from hearthbeat.sources.home import Home
 from hearthbeat.sources.mixed import read_with_counts
 from hearthbeat.sources.reading import PathLike, Reading
 from hearthbeat.tables import TABLE_NAMES, Tables, tabulate, write_csv
+from hearthbeat.timeline.frame import to_us
 from hearthbeat.views.pages import remove_pages
+from hearthbeat.watch.hourly import fell_silent
 from hearthbeat.wording import say
 
 DAYS_WORTH_WORKERS = 600  # starting them takes as long as judging some 200
@@ -169,7 +171,11 @@ def _analyze_one(
         Judge(home, method=method, sensitivity=sensitivity, models=models),
         ZoneInfo(home.timezone),
     )
-    judged = [judge.take(d, hourly_episodes(d, zone), ()) for d in counted_days(recording.hours)]
+    until_us = to_us(datetime.combine(recording.hours["date"][-1], time.max, zone))
+    judged = [
+        judge.take(day, hourly_episodes(day, zone), fell_silent(day, zone, until_us))
+        for day in counted_days(recording.hours)
+    ]
     return _summed_up(recording, home, judged)
 
 

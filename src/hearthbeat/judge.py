@@ -1,8 +1,10 @@
 """One home's days in, in order; out come their verdicts, and the alerts that follow from them."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
+from statistics import median
 from zoneinfo import ZoneInfo
 
 from hearthbeat import wording
@@ -13,13 +15,16 @@ from hearthbeat.models import Models, shipped_verdict
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.drift import Drift, DriftWatch, watched_figures
-from hearthbeat.sources.home import Home
-from hearthbeat.timeline.frame import Frame
-from hearthbeat.verdict.decide import Status, Verdict, decide, limits_for
+from hearthbeat.sources.home import Home, Room
+from hearthbeat.sources.plans import Period
+from hearthbeat.timeline.frame import HOUR, Frame
+from hearthbeat.verdict.cases import Cases
+from hearthbeat.verdict.decide import Declared, Status, Verdict, decide, limits_for
 from hearthbeat.verdict.slow_change import describe_drift
 from hearthbeat.watch.alerts import Alert, AlertKind
 
-SAME_CASE_WITHIN = timedelta(days=2)
+LEVEL_DAYS = 28
+LIVED_IN_MINUTES = 60
 
 
 @dataclass(frozen=True)
@@ -53,39 +58,57 @@ class Judge:
     ) -> None:
         self._home, self._method, self._limits = home, method, limits_for(method, sensitivity)
         self._model = (models and models.verdict) or shipped_verdict()
-        self._case: date | None = None
-        self._last_unusual: Day | None = None
+        self._cases = Cases()
+        self._movement: deque[float] = deque(maxlen=LEVEL_DAYS)  # which a fresh start keeps
+        self._back_from: set[Period] = set()
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._detector = detector_for(self._method, self._home, self._model)
         self._drift = DriftWatch()
 
+    def _in_context(self, day: Day) -> Day:
+        """A declared visit counts only if the entrance was used, where that can be seen."""
+        used, seen = day.counts[Room.ENTRANCE.row], day.seen_minutes[Room.ENTRANCE.row].any()
+        visits = tuple(
+            (start, end)
+            for start, end in self._home.plans.visits_on(day.date)
+            if not seen or used[max(start // HOUR - 1, 0) : end // HOUR + 1].any()
+        )
+        level = median(self._movement) if self._movement else 0
+        return replace(day, planned_visits=visits, usual_movement=level)
+
+    def _declared(self, day: Day) -> Declared | None:
+        plans = self._home.plans
+        if any(period.covers(day.date) and period not in self._back_from for period in plans.away):
+            return Declared.AWAY
+        return Declared.EXPECTED if plans.is_expected(day.date) else None
+
+    def _notice_return(self, day: Day) -> None:
+        """A whole day lived at home ends a declared absence: it was cut short, or mistyped."""
+        if day.teaches and day.daytime_movement >= LIVED_IN_MINUTES:
+            self._back_from |= {p for p in self._home.plans.away if p.first < day.date < p.last}
+
     def weigh(self, day: Day) -> tuple[Finding | None, Verdict]:
         """Changes nothing, so it can be asked what it would have made of another day."""
-        plans = self._home.plans
-        finding = self._detector.score(replace(day, planned_visits=plans.visits_on(day.date)))
-        return finding, decide(day, finding, self._limits, plans)
-
-    def _opens_case(self, day: Day) -> bool:
-        """A run is one case, but a day without any movement is news even within one."""
-        last, self._last_unusual = self._last_unusual, day
-        if last and day.date - last.date <= SAME_CASE_WITHIN:
-            return day.is_lifeless and not last.is_lifeless
-        self._case = day.date
-        return True
+        day = self._in_context(day)
+        finding = self._detector.score(day)
+        return finding, decide(day, finding, self._limits, self._declared(day))
 
     def take(self, day: Day, episodes: Sequence[Episode], alerts: Sequence[Alert]) -> JudgedDay:
         if starts_afresh := day.date in self._home.plans.new_normal:
             self._start_afresh()
+        self._notice_return(day := self._in_context(day))
         (finding, verdict), messages = self.weigh(day), []
         unusual = verdict.status is Status.UNUSUAL
-        if unusual and self._opens_case(day):
+        if self._cases.opened_by(day, verdict):
             name, reasons = wording.day_name(day.date), " ".join(verdict.reasons)
             key = "alert.provisional" if verdict.provisional else "alert.unusual-day"
             messages.append((AlertKind.UNUSUAL_DAY, wording.say(key, day=name, reasons=reasons)))
-        if learned := day.teaches and not self._home.plans.sets_apart(day.date):
+        if learned := day.teaches and not self._declared(day):
             self._detector.learn(day, finding)
+            self._movement.append(day.daytime_movement)
+        if learned and not unusual:  # a sudden change is a case, and no drift until it is learned
             noticed = self._drift.learn(day.date, watched_figures(day))
             messages += [(AlertKind.DRIFT, describe_drift(drift)) for drift in noticed]
         due_us = Frame.of(day.date, ZoneInfo(self._home.timezone)).end_us if messages else 0
@@ -94,7 +117,7 @@ class Judge:
             verdict=verdict,
             episodes=episodes,
             alerts=[*alerts, *(Alert(due_us, *message) for message in messages)],
-            case=self._case if unusual else None,
+            case=self._cases.began if unusual else None,
             learned=learned,
             starts_afresh=starts_afresh,
             drifts=self._drift.open,

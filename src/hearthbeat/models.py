@@ -34,6 +34,15 @@ FORMATS = {"general": 1, "own": 1, "verdict": 2}
 GENERAL, VERDICT = "general.npz", "verdict.npz"
 SHARED = ("spreads", "tails", "landmarks")  # of a verdict model, stored after its networks
 MAX_UNPACKED_BYTES = 64 * 2**20
+DAMAGED = (
+    OSError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ArithmeticError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 DESCRIBED = [field.name for field in fields(OwnRecogniser) if field.name != "networks"]
 
 
@@ -101,9 +110,18 @@ def _verdict(about: dict[str, Any], networks: list[Weights]) -> VerdictModel:
         kinds=list(map(str, about["kinds"])),
         **{name: networks[-1][name] for name in SHARED},
     )
+    shapes = {"spreads": (len(ROWS), 5), "tails": (2, len(ROWS), 2), "landmarks": (len(LANDMARKS),)}
+    arrays = [array for weights in networks for array in weights.values()]
+    if not (
+        all(networks[-1][name].shape == shape for name, shape in shapes.items())
+        and all(np.isfinite(array).all() for array in arrays)
+        and model.tails.min() > 0
+        and np.diff(model.landmarks).min() >= 0
+    ):
+        raise ValueError
     roots = np.ones((MIN_DAYS_OF_A_FIGURE, len(ROWS), len(COLUMNS)), "f")
     odds = weigh(roots[0], Expected.of(Moments.of(roots), model.spreads), model).odds
-    _usable(np.array([[odds, model.level, *model.landmarks]]), 2 + len(LANDMARKS))
+    _usable(np.array([[odds, model.level]]), 2)
     return model
 
 
@@ -141,7 +159,7 @@ def load_models(folder: PathLike) -> Models:
             model = _read(path)
         except InputError:
             raise
-        except (OSError, zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError):
+        except DAMAGED:
             raise InputError(
                 f"{path} is not a model from `hearthbeat train`, or is damaged."
             ) from None

@@ -17,7 +17,7 @@ from hearthbeat.models import Models, shipped_general
 from hearthbeat.options import EpisodeSource, Sensitivity
 from hearthbeat.routine.day import Day, summarise
 from hearthbeat.routine.trail import Trail, trail_of
-from hearthbeat.routine.visits import VisitFinder
+from hearthbeat.routine.visits import find_visits
 from hearthbeat.sources.events import SCHEMA, Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.timeline.entrances import DoorTally
@@ -58,7 +58,6 @@ class Observer:
         general, own = models.general or shipped_general(), models.own_for(home)
         self._recogniser = Recogniser(home, general, own) if by_model else None
         self._watch = SilenceWatch(self._zone, sensitivity, home.plans)
-        self._visits = VisitFinder()
         self._events = pl.DataFrame(schema=SCHEMA)
         self._next_day: date | None = None
         self._until_us = 0
@@ -122,7 +121,7 @@ class Observer:
         self._as_frame_opens = Activity(doings.activity[frame.position(OPENS.hour)])
 
         trail = trail_of(timeline, self.home)
-        day = summarise(timeline, doings, thresholds, trail, self._visits.visits(trail))
+        day = summarise(timeline, doings, thresholds, trail, find_visits(trail))
         episodes = doings.episodes(frame, frame.hours(-12, 24 if is_last else 12))
         return SeenDay(day, trail, episodes, alerts)
 

@@ -14,7 +14,7 @@ SCORE_BEYOND = 0.3  # for each further unit of log odds
 LEVEL_QUANTILE = 0.9
 OTHER_HOMES_DAYS = 100
 REMEMBERED_DAYS = 365
-MOST_ADJUSTED = 3.0  # so that a long illness cannot deafen a home
+MOST_ADJUSTED = 2.0  # so that an illness cannot deafen a home
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Calibration:
         if not (days := len(self.past)):
             return odds
         own = sorted(self.past)[round(LEVEL_QUANTILE * (days - 1))]
-        return odds - min((own - self.level) * days / (days + OTHER_HOMES_DAYS), MOST_ADJUSTED)
+        return odds - min(own - self.level, MOST_ADJUSTED) * days / (days + OTHER_HOMES_DAYS)
 
     def score(self, odds: float) -> float:
         odds = self.adjusted(odds)

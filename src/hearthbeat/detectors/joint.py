@@ -13,7 +13,7 @@ from hearthbeat.detectors.telling import Support, movement_evidence, told_hours
 from hearthbeat.detectors.weighing import VerdictModel, Weighing, weigh
 from hearthbeat.routine.day import Day, Spans
 from hearthbeat.routine.stretches import BY_HOUR, WHOLE_DAY, figures_of
-from hearthbeat.routine.trail import MEASURES, ROW
+from hearthbeat.routine.trail import DURATIONS, MEASURES, ROW
 from hearthbeat.routine.usual import FIRST_VERDICT_DAYS, HISTORY_DAYS, SETTLED_DAYS
 from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import HOUR
@@ -27,17 +27,25 @@ CONCERNS = {
     "rising": (0, 0.8),
     "night_bathroom_trips": (0, 0.9),
     "night_out_minutes": (0, 0.9),
+    "bathroom_visits": (0.9, 0),
     "meals": (0.8, 0),
     "kitchen_minutes": (0.8, 0),
     "longest_stillness_minutes": (0, 0.75),
 }
+# A visitor adds to these. Hours spent in one room, or still, are not excused by one.
+MOVING = [ROW[name] for name in MEASURES if name not in DURATIONS]
 FIRST = 10.0  # support that puts a reason before all others
-ORDINARY_BELOW, FLAGGED_FROM = 3.0, 4.0
+ORDINARY_BELOW, FLAGGED_FROM = 3.0, 3.9
 BUSTLE, BUSTLE_SAY = [ROW["room_changes"], ROW["restless"]], 0.8
-FLAGGED_DAYS_HELD_AT = 2.0  # spreads, so that the fifth day in bed is as unusual as the first
+# Flagged days enter the history held in, so that the fifth day in bed is as unusual as the first.
+# Past a few it is a lasting change, which is learned and left to the watch for drift.
+HELD_AT_SPREADS, MOST_DAYS_HELD, HELD_WITHIN_DAYS = 2.0, 4, 21
+OUT_ALL_NIGHT_MINUTES = 5 * HOUR
 
 
 def _concern(marker: Evidence) -> float:
+    if marker.what == "night_out_minutes" and marker.seen >= OUT_ALL_NIGHT_MINUTES:
+        return 0  # a night spent elsewhere, which is for `not-back`
     return abs(marker.surprise) * CONCERNS.get(marker.what, (0, 0))[int(marker.surprise > 0)]
 
 
@@ -48,12 +56,13 @@ class JointEvidence:
         self._roots: deque[Floats] = deque(maxlen=HISTORY_DAYS)
         self._told: deque[Floats] = deque(maxlen=HISTORY_DAYS)
         self._expected: Expected | None = None
+        self._flagged: deque[bool] = deque(maxlen=HELD_WITHIN_DAYS)
 
     def _weighed(self, day: Day, expected: Expected, without: Spans = ()) -> Weighing:
-        """In the hours of `without`, whatever is more than usual is taken out."""
+        """In the hours of `without`, whatever movement is more than usual is taken out."""
         measures = day.measures.copy()
         for start, end in without:
-            hours = np.s_[: len(MEASURES), start // HOUR : -(-end // HOUR)]
+            hours = np.s_[MOVING, start // HOUR : -(-end // HOUR)]
             measures[hours] = np.fmin(measures[hours], unrooted(expected.centre[BY_HOUR][hours]))
         return weigh(rooted(figures_of(measures, day.measured)), expected, self._model)
 
@@ -92,12 +101,15 @@ class JointEvidence:
 
     def learn(self, day: Day, finding: Finding | None = None) -> None:
         roots = rooted(figures_of(day.measures, day.measured))
-        if finding and (expected := self._expected):
+        self._flagged.append(bool(finding and finding.score >= FLAGGED_FROM))
+        held = self._flagged[-1] and sum(self._flagged) <= MOST_DAYS_HELD
+        if finding:
             self._calibration.past.append(finding.odds)
-            if finding.score >= FLAGGED_FROM:
-                roots = expected.held(roots, FLAGGED_DAYS_HELD_AT)
+        if held and self._expected:
+            roots = self._expected.held(roots, HELD_AT_SPREADS)
+        else:
+            self._told.append(told_hours(day))
         self._roots.append(roots)
-        self._told.append(told_hours(day))
-        self._markers.learn(day)
+        self._markers.learn(day, held)
         if len(self._roots) >= FIRST_VERDICT_DAYS:
             self._expected = Expected.of(Moments.of(np.array(self._roots)), self._model.spreads)

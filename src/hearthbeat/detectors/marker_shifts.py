@@ -44,5 +44,11 @@ class MarkerShifts:
         )
         return Finding(float(np.abs(surprise).max()), evidence)
 
-    def learn(self, day: Day, finding: Finding | None = None) -> None:
-        self._baseline.days.append(_figures(day))
+    def learn(self, day: Day, held: bool) -> None:
+        """A day that is `held` enters near the usual range, and so widens it only a little."""
+        figures = _figures(day)
+        if held and (usual := self._baseline.compare(figures)):
+            reach = np.maximum(usual.high - usual.low, STEP) / 2
+            nearer = figures.clip(usual.low - reach, usual.high + reach)
+            figures = np.where(np.isnan(reach), figures, nearer)
+        self._baseline.days.append(figures)

@@ -34,7 +34,7 @@ ONLY_WHEN_MORE = {
     "stay_bathroom": Unit.MINUTES,
 }
 SUPPORT_AN_ODDS, LEAST_SUPPORT = 0.5, -3.0
-WHOLE_HOME_SAY = 0.5  # its figures repeat whatever any room shows
+WHOLE_HOME_SAY = 0.65  # its figures repeat whatever any room shows
 ROOM_OF_ROW = np.array([SHOWN_BY[name] or "" for name in ROWS])
 ROOM_OF_ROW[ROW["contacts"]] = Room.KITCHEN
 NIGHT = (0, 6)

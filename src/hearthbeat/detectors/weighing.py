@@ -9,12 +9,12 @@ from hearthbeat.detectors.contrast import contrast_inputs, contrast_scores, pool
 from hearthbeat.detectors.expected import Expected, surprises
 from hearthbeat.networks.layers import Weights, on_one_thread
 from hearthbeat.routine.stretches import BY_STRETCH, ROWS
-from hearthbeat.routine.trail import ROW, WHOLE_HOME
+from hearthbeat.routine.trail import DURATIONS, ROW, WHOLE_HOME
 from hearthbeat.timeline.arrays import Floats
 
 # Time spent somewhere swings by hours on one missed firing, so it is left to the network.
-NOVEL = [n for n, name in enumerate(ROWS) if name.split("_")[0] not in ("stay", "still", "out")]
-NOVELTY_ROWS, NOVELTY_FROM, NOVELTY_ODDS = 3, 6.0, 2.5
+NOVEL = [n for n, name in enumerate(ROWS) if name not in DURATIONS or name == "outing"]
+NOVELTY_ROWS, NOVELTY_FROM, NOVELTY_ODDS = 3, 6.2, 2.5
 UNSEEN_ODDS = -30.0
 
 

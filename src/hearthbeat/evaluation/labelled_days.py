@@ -48,7 +48,8 @@ def with_labels(study: Study, days: pl.DataFrame, labels: Labels) -> pl.DataFram
     scored = {key(*where) for where in days.select("home", "date").rows()}
     if missed := sum(anomalous and where not in scored for where, anomalous in known.items()):
         study.notes.append(
-            f"{missed} anomalous day(s) of the labels are not scored: they were not seen whole, or "
+            f"{missed} anomalous day(s) of the labels are not scored: they were not seen whole, "
+            "came too early, or "
             f"are not of a home studied ({listed(days['home'].unique().sort().to_list())})."
         )
     return days.with_columns(anomalous=pl.Series(found, dtype=pl.Boolean))

@@ -88,10 +88,8 @@ def _on_the_default(study: Study, rows: pl.DataFrame) -> None:
 
 
 def _against_labels(study: Study, rows: pl.DataFrame, labels: Labels, seed: int) -> None:
-    untouched = rows.filter(~CHANGED)
-    judged = untouched.filter(pl.col("score").is_not_null(), method=Method.DEFAULT).select(
-        "home", "date"
-    )
+    untouched = rows.filter(~CHANGED, "compared")
+    judged = untouched.filter(method=CHANCE).select("home", "date")
     days = untouched.join(
         with_labels(study, judged, labels).drop_nulls("anomalous"),
         on=["home", "date"],
@@ -118,7 +116,7 @@ def study_verdicts(rows: pl.DataFrame, labels: Labels | None, seed: int) -> Stud
     study.findings.append(
         f"{days - changed} untouched and {changed} changed days in {homes} home(s). "
         "The changes are made up, and untouched days hold real upsets, so this compares methods "
-        "and says nothing clinical. F1 is for 24 changed days in 442."
+        "and says nothing clinical. F1 is worked out as if 1 day in 18 were changed."
     )
     study.findings.append(
         "Intervals are 95%, from resampling homes."

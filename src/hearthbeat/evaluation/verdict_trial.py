@@ -78,7 +78,7 @@ def names_the_change(evidence: Evidence, change: str, before: Day, after: Day) -
     return bool(moved >= max(beyond / 2, 1e-9) and right_way and TOPICS.get(change, topic) == topic)
 
 
-def _method_rows(judge: Judge, days: Sequence[Day], cases: Cases, explain: bool) -> Iterator[Row]:
+def method_rows(judge: Judge, days: Sequence[Day], cases: Cases, explain: bool) -> Iterator[Row]:
     def row(day: Day, case: str, verdict: Verdict) -> Row:
         flagged = verdict.status is Status.UNUSUAL
         return {"date": day.date, "case": case, "score": verdict.score, "flagged": flagged}
@@ -111,8 +111,13 @@ def _plain_rows(days: Sequence[Day], cases: Cases, rng: np.random.Generator) -> 
 
 def compared_days(recording: Recording, days: Sequence[Day]) -> list[Day]:
     """Those seen whole, once every method has had time to learn."""
-    plans = recording.home.plans
-    return [day for day in days if day.teaches and not plans.sets_apart(day.date)][SETTLED_DAYS:]
+    plans, compared, learned = recording.home.plans, [], 0
+    for day in days:
+        learned *= day.date not in plans.new_normal
+        if day.teaches and not plans.sets_apart(day.date):
+            compared += [day] if learned >= SETTLED_DAYS else []
+            learned += 1
+    return compared
 
 
 def replay(
@@ -131,7 +136,7 @@ def replay(
     rows = list(_plain_rows(days, cases, np.random.default_rng(seed)))
     for method in methods:
         judge = Judge(recording.home, method=method, sensitivity=sensitivity, models=models)
-        own = _method_rows(judge, days, cases, explain=method is Method.DEFAULT)
+        own = method_rows(judge, days, cases, explain=method is Method.DEFAULT)
         rows += [{"method": method.value} | row for row in own]
     dates = [day.date for day in compared]
     return pl.DataFrame(rows, COLUMNS).with_columns(

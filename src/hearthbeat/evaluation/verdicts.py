@@ -64,7 +64,7 @@ def evaluate(
 ) -> Study:
     """The options are those of `hearthbeat evaluate`."""
     check_seed(seed)
-    if not 1 <= rounds <= MOST_ROUNDS or not (folds is None or 2 <= folds <= MOST_FOLDS):
+    if rounds not in range(1, MOST_ROUNDS + 1) or folds not in (None, *range(2, MOST_FOLDS + 1)):
         raise InputError(
             f"--rounds is from 1 to {MOST_ROUNDS}, and --folds from 2 to {MOST_FOLDS}."
         )

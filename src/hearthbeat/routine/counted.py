@@ -61,14 +61,17 @@ def counted_days(hours: pl.DataFrame) -> Iterator[Day]:
     hourly = counted_measures(counts, out)
     for number, day in enumerate(hours["date"].gather_every(24)):
         today = slice(24 * number, 24 * (number + 1))
-        reported, trips = ~np.isnan(counts[:, today]), _trips(out, today)
+        reported = ~np.isnan(counts[:, today])
+        trips = _trips(out, today) & reported.any(axis=0)
         # A silence that has not ended by the next morning may yet turn out to be an outage.
         fired = np.flatnonzero(np.nansum(counts[:, today.start : today.stop + CLOSES.hour], axis=0))
         reported[:, fired.max(initial=-1) + 1 :] = False
         heard = reported.any(axis=0)
         seen = np.vstack([reported, heard]) & ~trips
         own = np.nan_to_num(counts[:, today])
-        doing = np.select([out[today], heard], [Activity.AWAY, Activity.OTHER], Activity.UNKNOWN)
+        doing = np.select(
+            [trips | out[today] & heard, heard], [Activity.AWAY, Activity.OTHER], Activity.UNKNOWN
+        )
         edges = run_edges(doing)
         labels = np.full(len(edges) - 1, None)
         intervals = Intervals(edges[:-1] * 60.0, edges[1:] * 60.0, doing[edges[:-1]], labels)

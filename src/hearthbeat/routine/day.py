@@ -20,7 +20,7 @@ MIN_TRIP_MINUTES = 16 * HOUR
 MIN_KNOWN_SHARE = 0.75
 DAY_BEGINS_HOUR = 6
 LIFELESS_FOR_MINUTES = 12 * HOUR
-STRAY_MINUTES = 3
+STRAY_MINUTES, MOST_STRAY_MINUTES, STRAY_SHARE = 3, 20, 0.12
 BLIND_MINUTES_AN_HOUR = 2
 LIVED_IN = np.isin(ROOMS, [Room.BEDROOM, Room.BATHROOM, Room.KITCHEN, Room.LIVING])
 
@@ -50,6 +50,7 @@ class Day:
     unseen: Spans  # trips excepted
     visits: Spans = ()  # with signs of company
     planned_visits: Spans = ()
+    usual_movement: float = 0  # the median `daytime_movement` of earlier days
     is_counted: bool = False  # known only by hourly counts, from which minutes are estimated
 
     @property
@@ -58,11 +59,15 @@ class Day:
         return np.where((self.seen_minutes >= HOUR / 2) | (self.counts > 0), self.counts, np.nan)
 
     @property
+    def daytime_movement(self) -> float:
+        return float(self.active_minutes[-1, DAY_BEGINS_HOUR:].sum())
+
+    @property
     def is_lifeless(self) -> bool:
         """Seen at home through most of the waking day, with no more than stray firings."""
         at_home = (self.seen_minutes[-1] - self.away_minutes)[DAY_BEGINS_HOUR:].sum()
-        moved = self.active_minutes[-1, DAY_BEGINS_HOUR:].sum()
-        return bool(at_home >= LIFELESS_FOR_MINUTES and moved <= STRAY_MINUTES)
+        strays = max(STRAY_MINUTES, min(STRAY_SHARE * self.usual_movement, MOST_STRAY_MINUTES))
+        return bool(at_home >= LIFELESS_FOR_MINUTES and self.daytime_movement <= strays)
 
     @property
     def teaches(self) -> bool:

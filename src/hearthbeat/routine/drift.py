@@ -5,7 +5,7 @@ start, and against a reference that was frozen in the first weeks.
 """
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -50,8 +50,8 @@ WATCHED = (
     Watched("rising", Unit.CLOCK, "sleep", 1, 60, 60, (3, 2.8)),
     Watched("bedtime", Unit.CLOCK, "sleep", 1, 70, 60, (3, 3)),
     Watched("sleep_minutes", Unit.MINUTES, "sleep", 1, 90, 75, (2.8, 3)),
-    Watched("night_breathing_rate", Unit.PER_MINUTE, "vitals", 1, 0.7, 2, (2.6, 2.6)),
-    Watched("night_heart_rate", Unit.PER_MINUTE, "vitals", 1, 2.5, 5, (2.6, 2.6)),
+    Watched("night_breathing_rate", Unit.PER_MINUTE, "breathing", 1, 0.7, 2, (2.6, 2.6)),
+    Watched("night_heart_rate", Unit.PER_MINUTE, "heart", 1, 2.5, 5, (2.6, 2.6)),
 )
 POWER, SPREAD, LIMITS = (
     np.array([getattr(w, name) for w in WATCHED]) for name in ("power", "spread", "limits")
@@ -68,6 +68,7 @@ OTHER_HOMES_WEEKS, WEEKLY_EXCESS = 5, 1.5
 # ramp has more days in which to show.
 CAUTION_BY_REFERENCE_DAYS, FROZEN_CAUTION = ((21, 50), (1, 1.3)), 1.5
 CAUTION_BY_RAMP = np.where(RAMP_DAYS > 28, 1.25, 1)[:, None]
+WORSE_BY = 2  # times the least change, for an open drift to alert again
 OVER_AT = 1 / 3  # of the change that was reported
 SETTLES_AFTER, SAME_EPISODE_WITHIN = timedelta(weeks=8), timedelta(weeks=3)
 NIGHT_HOURS, WAKING_HOURS, MIN_HOURS_AT_HOME = slice(0, 6), slice(7, 23), 6
@@ -80,7 +81,17 @@ class Drift:
     since: date
     noticed: date
     before: float
-    now: float
+    now: float  # when it was noticed
+    lately: float = field(compare=False)
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.now > self.before else -1
+
+    @property
+    def story(self) -> tuple[str, int]:
+        """Drifts of one story give one alert. Less sleep comes with any change in its hours."""
+        return self.figure.topic, 0 if self.figure.topic == "sleep" else self.sign
 
 
 def watched_figures(day: Day) -> Floats:
@@ -120,6 +131,14 @@ def _reference(days: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     return np.where(count >= MIN_REFERENCE_DAYS, median + shift, np.nan), spread, error, count
 
 
+def _onset(errors: Floats) -> int:
+    """Where the step, or the ramp, begins that best fits distances from a reference."""
+    since = np.arange(len(errors)) - np.arange(len(errors) - LATELY_DAYS + 1)[:, None] + 1
+    shapes = np.vstack([since > 0, since.clip(0)]) * ~np.isnan(errors)
+    fits = (shapes @ np.nan_to_num(errors)) ** 2 / (shapes**2).sum(axis=1).clip(1)
+    return int(fits.argmax() % len(since))
+
+
 def _middle(values: Floats) -> float:
     """The mean without the outer fifths."""
     known = np.sort(values[~np.isnan(values)])
@@ -135,7 +154,8 @@ class DriftWatch:
 
     def __init__(self) -> None:
         self.open: tuple[Drift, ...] = ()
-        self._over: dict[str, date] = {}  # when each topic's last drift ended
+        self._over: dict[tuple[str, int], date] = {}  # when each story's last drift ended
+        self._settled: dict[Watched, Drift] = {}
         self._dates: deque[date] = deque(maxlen=int(KEPT_DAYS))
         self._days = np.full((KEPT_DAYS, len(WATCHED)), np.nan)
         self._frozen = np.full((FROZEN_DAYS, len(WATCHED)), np.nan)
@@ -178,34 +198,57 @@ class DriftWatch:
         before = _middle(self._frozen[:, column] if frozen else self._days[BEFORE[:, ramp], column])
         if not (now - before) * np.sign(distances[frozen, ramp]) >= max(figure.least(before), 1e-9):
             return None
-        return Drift(figure, self._dates[-RAMP_DAYS[ramp]], self._dates[-1], before, now)
+        days = min(RAMP_DAYS[ramp] + LATELY_DAYS, len(self._dates))
+        reach = 1.5 * abs(now - before)
+        onset = _onset((self._days[-days:, column] - before).clip(-reach, reach))
+        return Drift(figure, self._dates[onset - days], self._dates[-1], before, now, now)
 
-    def _goes_on(self, drift: Drift) -> bool:
-        """One that has lasted becomes the reference, so that a further change is a new episode."""
-        column = WATCHED.index(drift.figure)
-        is_over = (self._lately(column) - drift.before) / (drift.now - drift.before) < OVER_AT
-        settled = self._dates[-1] - drift.noticed >= SETTLES_AFTER
-        topic = np.array([watched.topic == drift.figure.topic for watched in WATCHED])
-        if is_over:
-            self._over[drift.figure.topic] = self._dates[-1]
-        elif settled:
-            self._days[:-FROZEN_DAYS, topic] = np.nan
-            self._since_frozen[topic] = -FROZEN_DAYS
-        return not (is_over or settled)
+    def _refreeze(self, figure: Watched, days_kept: int) -> None:
+        self._days[:-days_kept, WATCHED.index(figure)] = np.nan
+        self._since_frozen[WATCHED.index(figure)] = -FROZEN_DAYS
+
+    def _follow_up(self, day: date) -> list[Drift]:
+        """Ends what is over, and returns what has grown much worse since it was reported."""
+        going_on, worse = [], []
+        for drift in self.open:
+            drift = replace(drift, lately=self._lately(WATCHED.index(drift.figure)))
+            if (drift.lately - drift.before) / (drift.now - drift.before) < OVER_AT:
+                self._over[drift.story] = day
+            elif (drift.lately - drift.now) * drift.sign >= WORSE_BY * drift.figure.least(
+                drift.before
+            ):
+                worse.append(replace(drift, noticed=day, now=drift.lately))
+                going_on.append(worse[-1])
+            elif day - drift.noticed >= SETTLES_AFTER:
+                # It becomes the reference, so that a further change is a new episode.
+                self._settled[drift.figure] = drift
+                self._refreeze(drift.figure, FROZEN_DAYS)
+            else:
+                going_on.append(drift)
+        self.open = tuple(going_on)
+        return worse
+
+    def _is_news(self, drift: Drift) -> bool:
+        figure, earlier = drift.figure, self._settled.get(drift.figure)
+        if earlier and drift.sign != earlier.sign:
+            overshot = (drift.now - earlier.before) * drift.sign >= figure.least(earlier.before)
+            if not overshot and drift.sign != figure.worse:  # a recovery
+                del self._settled[figure]
+                self._refreeze(figure, LATELY_DAYS)
+                return False
+        just_over = drift.noticed - self._over.get(drift.story, date.min) < SAME_EPISODE_WITHIN
+        return not just_over and all(drift.story != known.story for known in self.open)
 
     def learn(self, day: date, figures: Floats) -> list[Drift]:
         """The drifts that this day's `watched_figures` make plain."""
         self._remember(day, figures)
-        self.open, noticed = tuple(filter(self._goes_on, self.open)), []
+        noticed = self._follow_up(day)
         if len(self._dates) < MIN_REFERENCE_DAYS + RAMP_DAYS[0]:
-            return []
+            return noticed
         distances = self._standard_errors()
         distances *= (distances <= -LIMITS[:, 0]) | (distances >= LIMITS[:, 1])
         for column in np.flatnonzero(distances.any(axis=(0, 1))).tolist():
-            topic = WATCHED[column].topic
-            is_known = any(drift.figure.topic == topic for drift in self.open)
-            is_known |= day - self._over.get(topic, date.min) < SAME_EPISODE_WITHIN
-            if not is_known and (drift := self._drift(column, distances[..., column])):
+            if (drift := self._drift(column, distances[..., column])) and self._is_news(drift):
                 self.open += (drift,)
                 noticed.append(drift)
         return noticed

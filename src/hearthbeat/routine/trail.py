@@ -33,6 +33,7 @@ SHOWN_BY: dict[str, Room | None] = {
     "kitchen_hours": Room.KITCHEN,  # with enough use for a meal
 }
 MEASURES = tuple(SHOWN_BY)
+DURATIONS = ("still", "out", "outing", *(f"stay_{room}" for room in STAYED_IN))
 ROW = {name: row for row, name in enumerate(MEASURES)}
 PLACE_ROWS = [room.row if room else len(ROOMS) for room in SHOWN_BY.values()]
 

@@ -1,64 +1,63 @@
-"""Company: the entrance is used, and then rooms are active at once.
+"""Company: a spell with rooms active at once, which begins and ends with the entrance.
 
-A lot of movement alone is no sign of it, because pacing looks the same. Sensors that overlap fire
-together for one person too, so the signs are weighed against how often this home shows them.
+Much movement is no sign of it, because pacing looks the same. But pacing does not start when the
+door opens and stop when it shuts, even where the person tries the door meanwhile.
 """
-
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from hearthbeat.routine.day import Spans
 from hearthbeat.routine.trail import Source, Trail
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Floats, Ints, joined
+from hearthbeat.timeline.arrays import Floats, joined
 from hearthbeat.timeline.frame import HOUR
 
-AT_ONCE_SECONDS, TO_AND_FRO_SECONDS = 4, 15
 VISITING_HOURS = (7, 23)  # company in the night is worth a carer's look, whoever it was
-SAME_VISIT_MINUTES = 40
-LET_IN_WITHIN_MINUTES = 60
-MARGIN_MINUTES = 15
-MIN_SIGNS, MIN_TIMES_USUAL, MIN_SURPRISE = 3, 2.0, 3.0
-FADING_A_DAY = 0.97
+SHORTEST_MINUTES, LONGEST_MINUTES = 20, 6 * HOUR
+SAME_USE_MINUTES, MOST_USES_MEANWHILE = 3, 1
+AT_ONCE_MINUTES, MIN_AT_ONCE, AT_ONCE_EVERY_MINUTES = 0.5, 3, 30
+EDGE_MINUTES = 30
+TIMES_AS_BUSY, MIN_BUSY_SHARE = 1.4, 0.3
 
 
-def _signs(trail: Trail) -> list[Ints]:
-    """The minutes in which two rooms fired at once, and in which they fired in quick turns."""
-    kept = (
-        (trail.minutes >= 0) & (trail.rooms != Room.HALL.row) & (trail.rooms != Room.ENTRANCE.row)
+def _between(minutes: Floats, start: Floats, end: Floats) -> Floats:
+    count: Floats = (minutes.searchsorted(end) - minutes.searchsorted(start)).astype(float)
+    return count
+
+
+def find_visits(trail: Trail) -> Spans:
+    doors = trail.minutes[trail.sources == Source.ENTRANCE]
+    doors = doors[slice(*doors.searchsorted(np.multiply(VISITING_HOURS, HOUR)))]
+    if len(doors) < 2:
+        return ()
+    apart = np.diff(doors) > SAME_USE_MINUTES
+    opened, shut = doors[np.append(True, apart)], doors[np.append(apart, True)]
+    first, last = np.triu_indices(len(opened), 1)
+    start, end = shut[first], opened[last]
+    length = end - start
+
+    inside = trail.only((trail.rooms != Room.HALL.row) & (trail.rooms != Room.ENTRANCE.row))
+    close = (np.diff(inside.rooms) != 0) & (np.diff(inside.minutes) <= AT_ONCE_MINUTES)
+    at_once = _between(np.unique(np.floor(inside.minutes[1:][close])), start, end)
+    busy = np.unique(np.floor(inside.minutes) + inside.rooms / len(Room))  # minutes, in each room
+    edge = np.minimum(EDGE_MINUTES, length)
+    arrived, leaving = (
+        _between(busy, start, start + edge) / edge,
+        _between(busy, end - edge, end) / edge,
     )
-    minutes, rooms = trail.minutes[kept], trail.rooms[kept]
-    moved = rooms[1:] != rooms[:-1]
-    at_once = moved & (np.diff(minutes) * 60 <= AT_ONCE_SECONDS)
-    quick = (minutes[2:] - minutes[:-2]) * 60 <= TO_AND_FRO_SECONDS
-    to_and_fro = moved[1:] & (rooms[2:] == rooms[:-2]) & quick
-    return [np.unique(own.astype(int)) for own in (minutes[1:][at_once], minutes[2:][to_and_fro])]
-
-
-@dataclass
-class VisitFinder:
-    """Takes one home's days in order. It starts as if one active minute in ten had a sign."""
-
-    _signs: Floats = field(default_factory=lambda: np.full(2, 10.0))
-    _active_minutes: float = 100.0
-
-    def visits(self, trail: Trail) -> Spans:
-        signs, active = _signs(trail), np.unique(trail.minutes[trail.minutes >= 0].astype(int))
-        doors = trail.minutes[trail.sources == Source.ENTRANCE]
-        found = np.zeros((0, 2), int)
-        for minutes, rate in zip(signs, self._signs / self._active_minutes, strict=True):
-            minutes = minutes[slice(*minutes.searchsorted(np.multiply(VISITING_HOURS, HOUR)))]
-            firsts = np.flatnonzero(np.diff(minutes, prepend=-HOUR) > SAME_VISIT_MINUTES)
-            counts = np.diff(firsts, append=len(minutes))
-            start, end = minutes[firsts], minutes[firsts + counts - 1] + 1
-            spans = np.column_stack([start - MARGIN_MINUTES, end + MARGIN_MINUTES])
-            usual = rate * np.diff(active.searchsorted(spans))[:, 0]
-            enough = np.maximum(MIN_TIMES_USUAL * usual, usual + MIN_SURPRISE * np.sqrt(usual))
-            let_in = doors.searchsorted(start + MARGIN_MINUTES) > doors.searchsorted(
-                start - LET_IN_WITHIN_MINUTES
-            )
-            found = np.vstack([found, spans[let_in & (counts >= np.maximum(enough, MIN_SIGNS))]])
-        self._signs = FADING_A_DAY * self._signs + [len(minutes) for minutes in signs]
-        self._active_minutes = FADING_A_DAY * self._active_minutes + len(active)
-        return tuple(joined(sorted(map(tuple, found.tolist())), SAME_VISIT_MINUTES))
+    before, after = (
+        _between(busy, at, at + EDGE_MINUTES) / EDGE_MINUTES
+        for at in (opened[first] - SAME_USE_MINUTES - EDGE_MINUTES, shut[last] + SAME_USE_MINUTES)
+    )
+    during = _between(busy, start, end) / length
+    found = (
+        (last - first <= MOST_USES_MEANWHILE + 1)
+        & (length >= SHORTEST_MINUTES)
+        & (length <= LONGEST_MINUTES)
+        & (at_once >= np.maximum(MIN_AT_ONCE, length / AT_ONCE_EVERY_MINUTES))
+        & (np.minimum(arrived, leaving) >= np.maximum(MIN_BUSY_SHARE, during / 2))
+        & (during >= TIMES_AS_BUSY * np.maximum(before, after))
+        & (np.minimum(before, after) > 0)  # or it was the person who came or went
+    )
+    spans = zip(start[found].astype(int).tolist(), end[found].astype(int).tolist(), strict=True)
+    return tuple(joined(list(spans), SAME_USE_MINUTES))

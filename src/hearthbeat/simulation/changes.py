@@ -81,6 +81,14 @@ def pacing(home: Editor) -> None:
     _pace(home, first, first + 3.5, minutes_a_room=0.7)
 
 
+def visit(home: Editor) -> None:
+    """Lively company for three hours of the afternoon."""
+    home.needs(Room.ENTRANCE)
+    came = (home.first_movement(DAY_ROOMS, after=home.rng.uniform(13, 15)) or 14) + 5 * MINUTE
+    home.walk([(came, Room.ENTRANCE), (came + 3, Room.ENTRANCE)])
+    _pace(home, came, came + 3, minutes_a_room=0.7)
+
+
 def collapse(home: Editor) -> None:
     """No sign of life from the early afternoon until the next morning."""
     fell = home.first_movement(DAY_ROOMS, after=home.rng.uniform(13, 15)) or 14
@@ -106,4 +114,4 @@ _WITHIN_A_DAY = _named(
     late_rising, night_trips, night_wandering, night_outing, day_in_bed, skipped_meals, pacing
 )
 ONE_DAY_CHANGES = list(_WITHIN_A_DAY)
-CHANGES = _WITHIN_A_DAY | _named(collapse, trip, dead_sensor)
+CHANGES = _WITHIN_A_DAY | _named(visit, collapse, trip, dead_sensor)

@@ -33,6 +33,7 @@ class Life:
     def __init__(self, persona: Persona, rng: np.random.Generator, start: float) -> None:
         self.spells: list[Spell] = []
         self.company: list[Spell] = []
+        self.visits: list[tuple[float, float]] = []
         self.door_uses: list[float] = []
         self._persona, self._rng, self._now = persona, rng, start
         self._bedtime = start
@@ -91,6 +92,7 @@ class Life:
             self.company.append(Spell(at, until, room, Activity.OTHER, 0.8))
             at = until
         self.door_uses += [arrives, at]
+        self.visits.append((arrives, at))
         self._sit(at - arrives + 5)
 
     def _nap(self) -> None:

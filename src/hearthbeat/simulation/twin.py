@@ -36,12 +36,13 @@ Change = tuple[str, date | int | str] | str  # a name with a date or a day from 
 @dataclass(frozen=True)
 class Simulation:
     """`events` is ready for `analyze`. `changes` lists what was written in, and `truth` what a
-    simulated person was doing before that."""
+    simulated person was doing before that, and `visits` when they had company."""
 
     home: Home
     events: pl.DataFrame
     changes: pl.DataFrame
     truth: pl.DataFrame | None = None
+    visits: pl.DataFrame | None = None
 
     def write(self, folder: PathLike) -> None:
         """Write `events.csv`, `changes.csv` and `home.toml`."""
@@ -139,4 +140,6 @@ def simulate(
     spells = [(spell.start, spell.end, spell.activity.name.lower()) for spell in life.spells]
     truth = pl.DataFrame(spells, ["start", "end", "activity"], orient="row")
     changed = change_home(read(table, timezone=timezone).recordings[0], changes, seed)
-    return replace(changed, truth=truth.with_columns(on_clock("start"), on_clock("end")))
+    visits = pl.DataFrame(life.visits, dict.fromkeys(("start", "end"), pl.Float64), orient="row")
+    truth, visits = (t.with_columns(on_clock("start"), on_clock("end")) for t in (truth, visits))
+    return replace(changed, truth=truth, visits=visits)

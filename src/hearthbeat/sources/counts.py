@@ -37,7 +37,11 @@ def counted_recording(
         time=wall.dt.replace_time_zone(home.timezone, ambiguous="earliest", non_existent="null"),
         sensor="sensor",
         value=value,
-        event=pl.when(value.is_null()).then(pl.lit("unavailable")).otherwise(pl.lit("change")),
+        event=pl.when(value.is_null())
+        .then(pl.lit("unavailable"))
+        .when(value > 0)
+        .then(pl.lit("change"))
+        .otherwise(pl.lit("restatement")),
         label=None,
     )
     rows = rows.drop_nulls("time").sort("time", maintain_order=True)

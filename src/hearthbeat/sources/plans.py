@@ -2,8 +2,9 @@
 
 import re
 from datetime import date, time
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 EVERY_DAY = tuple(range(7))
@@ -13,16 +14,41 @@ GROUPS_OF_DAYS = {"daily": EVERY_DAY, "weekdays": EVERY_DAY[:5], "weekends": EVE
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {re.sub("[ -]", "_", key.lower()): value for key, value in given.items()}
+
 
 def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _day(given: object) -> date:
+    if isinstance(given, date):
+        return date(given.year, given.month, given.day)
+    if parts := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", str(given).strip()):
+        return date(*map(int, parts.groups()))
+    raise ValueError("give a date as year-month-day, such as 2026-02-10")
+
+
+Date = Annotated[date, BeforeValidator(_day)]
+
+
+def _weekday(word: str) -> int:
+    named = [number for number, name in enumerate(WEEKDAYS) if f"{name}s".startswith(word)]
+    if len(named) != 1:
+        raise ValueError(f"{word!r} is not a day such as mon, or daily, weekdays, weekends")
+    return named[0]
+
+
 class Period(Strict):
     """Both days are included. It must end, so that nothing is switched off for good."""
 
-    first: date = Field(alias="from")
-    last: date = Field(alias="to")
+    first: Date = Field(alias="from")
+    last: Date = Field(alias="to")
     note: str = ""
 
     @model_validator(mode="after")
@@ -46,10 +72,12 @@ class Visit(Strict):
     def _named(cls, given: object) -> list[int]:
         days: list[int] = []
         for word in re.findall(r"[\w-]+", str(given).lower()):
-            named = [n for n, name in enumerate(WEEKDAYS) if f"{name}s".startswith(word)]
-            if len(named) != 1 and word not in GROUPS_OF_DAYS:
-                raise ValueError(f"{word!r} is not a day such as mon, or daily, weekdays, weekends")
-            days += GROUPS_OF_DAYS.get(word, named)
+            if word in GROUPS_OF_DAYS:
+                days += GROUPS_OF_DAYS[word]
+                continue
+            first, _, last = word.partition("-")
+            start, end = _weekday(first), _weekday(last or first)
+            days += [(start + later) % 7 for later in range((end - start) % 7 + 1)]
         return days
 
     @field_validator("start", "end", mode="before")
@@ -57,9 +85,11 @@ class Visit(Strict):
     def _on_the_clock(cls, given: object) -> time:
         if isinstance(given, time):
             return given
-        if isinstance(given, str) and (clock := re.fullmatch(r"(\d\d?)[:.](\d\d)(:00)?", given)):
-            return time(int(clock[1]), int(clock[2]))
-        raise ValueError('give a time on the 24-hour clock in quotes, such as "09:30"')
+        clock = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?(?::00)? ?(am|pm)?", str(given).lower())
+        if not (isinstance(given, str) and clock and (clock[2] or clock[3])):
+            raise ValueError('give a time in quotes, such as "09:30"')
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
+        return time(hour, int(clock[2] or 0))
 
     @model_validator(mode="after")
     def _in_order(self) -> "Visit":
@@ -72,7 +102,7 @@ class Plans(Strict):
     away: tuple[Period, ...] = ()
     expected: tuple[Period, ...] = ()
     visits: tuple[Visit, ...] = ()
-    new_normal: tuple[date, ...] = ()
+    new_normal: tuple[Date, ...] = ()
 
     _one_or_many = field_validator("away", "expected", "visits", "new_normal", mode="before")(
         _as_list

@@ -90,7 +90,10 @@ def load_settings(path: Path) -> Settings:
         where = ".".join(str(at + 1 if isinstance(at, int) else at) for at in problem["loc"])
         why = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if problem["type"] == "extra_forbidden":
-            why = "there is no such setting"
+            misplaced = len(problem["loc"]) > 1 and problem["loc"][-1] in Settings.model_fields
+            why = "put it above the first [heading]" if misplaced else "there is no such setting"
+        elif problem["type"] == "missing":
+            why = "this must be given"
         raise InputError(f"{path}, at {where}: {why}.") from None
 
 

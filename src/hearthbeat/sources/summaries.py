@@ -25,6 +25,7 @@ INTERVAL_COLUMNS = {
     "home": HOME_COLUMNS,
 }
 COUNT_COLUMNS = {"stamp": "window_start timestamp datetime time date hour", "home": HOME_COLUMNS}
+DATE_AND_HOUR = {"date": "date day", "hour": "time hour"}
 OUTAGE_HOURS = 24
 LONGEST_INTERVAL = timedelta(days=366)
 
@@ -95,6 +96,11 @@ def _hours(rows: pl.DataFrame, rooms: dict[int, Room], aside: SetAside) -> pl.Da
     day = pl.col("wall").dt.truncate("1d")
     every_hour = pl.datetime_range(day.min(), day.max() + timedelta(hours=23), "1h")
     counts = counts.select(every_hour).join(counts, on="wall", how="left", maintain_order="left")
+    # A pivot table has no zeros: it leaves their cells blank, and their rows out.
+    if not counts.select(pl.any_horizontal(pl.col(*ROOMS) == 0).any()).item():
+        within = pl.col("wall").is_between(rows.select(hour.min()).item(), rows["wall"].max())
+        fitted = pl.col(*(room for room in ROOMS if counts[room].count()))
+        counts = counts.with_columns(pl.when(within).then(fitted.fill_null(0)))
     # Loggers write an outage as zeros, and nobody at home is still for a whole day.
     silent = pl.sum_horizontal(*ROOMS) == 0
     outage = silent & (pl.len().over(silent.rle_id()) >= OUTAGE_HOURS)
@@ -117,7 +123,20 @@ def read_summaries(
     rooms = {} if _has_intervals(header) else _room_columns(header)
     roles = column_roles(header, COUNT_COLUMNS if rooms else INTERVAL_COLUMNS)
     columns = {str(column): str(column) for column in rooms} | {r: str(c) for r, c in roles.items()}
-    rows = tidy(cells.select("line", **columns), list(columns))
+    rows = cells.select("line", **columns)
+    apart = column_roles(header, DATE_AND_HOUR)
+    if rooms and len(apart) == 2 and roles["stamp"] in apart.values():
+        day, hour = (pl.col(str(column)).str.strip_chars() for column in apart.values())
+        joined = pl.format("{} {}", day, hour.str.replace(r"^(\d\d?)$", "${1}:00"))
+        stamps = (
+            pl.when(hour.str.len_chars() > 11)
+            .then(hour)
+            .when(day.str.contains(":"))
+            .then(day)
+            .otherwise(joined)
+        )
+        rows = rows.with_columns(stamp=cells.select(stamps).to_series())
+    rows = tidy(rows, list(columns))
     rows = timed_rows(rows, source, order, aside).with_columns(time="wall")
     if rows["offset_s"].count():
         raise InputError(f"{source} has times in UTC or with an offset; give the home's own clock.")

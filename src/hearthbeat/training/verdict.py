@@ -87,7 +87,7 @@ def _inputs(examples: Examples, spreads: Floats) -> Floats:
 
     with on_one_thread():
         parts = (slice(n, n + DAYS_AT_A_TIME) for n in range(0, len(inputs), DAYS_AT_A_TIME))
-        Parallel(-1, prefer="threads")(map(delayed(fill), parts))
+        Parallel(-1, "threading")(map(delayed(fill), parts))
     return inputs
 
 
@@ -134,7 +134,7 @@ def fit_verdict(
     if len(lessons) < MIN_HOMES or sum(len(lesson.days) for lesson in lessons) < MIN_DAYS:
         raise InputError(
             f"A verdict needs {MIN_HOMES} homes to learn from, with {MIN_DAYS_A_HOME} whole days "
-            f"each and {MIN_DAYS} in all; there are {len(lessons)} with "
+            f"each and {MIN_DAYS} in all; it would have {len(lessons)} with "
             f"{sum(len(lesson.days) for lesson in lessons)}."
         )
     examples = Examples(*map(np.concatenate, zip(*(own.examples for own in lessons), strict=True)))
@@ -154,7 +154,7 @@ def fit_verdict(
         return fit(_network, weights, batches, steps=STEPS, rate=RATE, decay=DECAY, loss=_loss)
 
     model = VerdictModel(
-        networks=Parallel(-1, prefer="threads")(map(delayed(network), range(NETWORKS))),
+        networks=Parallel(-1, "threading")(map(delayed(network), range(NETWORKS))),
         spreads=spreads,
         tails=fit_tails(expected.deviations(roots)[:, 0]),
         level=-4.0,  # until calibrated, about what it comes to

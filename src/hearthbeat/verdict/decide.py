@@ -1,19 +1,20 @@
 """The one place where a day's status is decided."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
-from hearthbeat.sources.plans import Plans
+from hearthbeat.sources.home import Room
 from hearthbeat.verdict.reasons import (
     MAX_REASONS,
     explain_declared_absence,
     explain_gap,
+    explain_lifeless,
     explain_visits,
     most_telling,
-    sentence,
+    sentences_for,
 )
 from hearthbeat.wording import say
 
@@ -25,6 +26,13 @@ class Status(StrEnum):
     UNUSUAL = "unusual"
     AWAY = "away"
     NO_DATA = "no-data"
+
+
+class Declared(Enum):
+    """What a carer has said of a day."""
+
+    AWAY = auto()
+    EXPECTED = auto()
 
 
 @dataclass(frozen=True)
@@ -64,32 +72,27 @@ class Verdict:
 
 def _flagged(status: Status, finding: Finding, score: float, *context: str) -> Verdict:
     told = most_telling(finding.evidence)[: MAX_REASONS - len(context)]
-    reasons = (*map(sentence, told), *context) or (say("reason.altogether"),)
+    reasons = (*(sentences_for(told) or [say("reason.altogether")]), *context)
     return Verdict(status, score, reasons, finding.provisional, told)
 
 
-def _through_a_visit(day: Day, finding: Finding, limits: Limits) -> Verdict | None:
-    """At most `watch`, if it would have had a lower status without the hours of company."""
-    limit = limits.unusual if finding.score >= limits.unusual else limits.watch
-    if not (alone := finding.without_visits) or not alone.score < limit <= finding.score:
-        return None
-    score = min(finding.score, limits.highest_watch)
-    rest = alone if alone.score >= limits.watch else finding
-    return _flagged(Status.WATCH, rest, score, explain_visits(day))
-
-
-def decide(day: Day, finding: Finding | None, limits: Limits, plans: Plans) -> Verdict:
+def decide(day: Day, finding: Finding | None, limits: Limits, declared: Declared | None) -> Verdict:
     """What was seen can make a day unusual, but only a day seen whole can be called usual."""
-    if plans.is_away(day.date):
-        return Verdict(Status.AWAY, None, (explain_declared_absence(day),))
-    if day.is_lifeless:  # whatever the history, and however often it has happened
+    # Without an entrance sensor, an empty home looks lifeless.
+    seen_to_stay = day.seen_minutes[Room.ENTRANCE.row].any()
+    if day.is_lifeless and (declared is not Declared.AWAY or seen_to_stay):
         score = max(finding.score if finding else 0, limits.unusual)
-        return Verdict(Status.UNUSUAL, score, (say("reason.lifeless"),))
-    excused = finding and _through_a_visit(day, finding, limits)
-    if finding and finding.score >= limits.unusual and not excused:
-        if not plans.is_expected(day.date):
-            return _flagged(Status.UNUSUAL, finding, finding.score)
-        excused = _flagged(Status.WATCH, finding, limits.highest_watch, say("reason.expected"))
+        reasons = explain_lifeless(day), *[say("away.but_declared")] * (declared is Declared.AWAY)
+        return Verdict(Status.UNUSUAL, score, reasons)
+    if declared is Declared.AWAY:
+        return Verdict(Status.AWAY, None, (explain_declared_absence(day),))
+    excuses = []
+    if finding and finding.without_visits and finding.without_visits.score < limits.watch:
+        excuses = [explain_visits(day)]
+    elif declared is Declared.EXPECTED:
+        excuses = [say("reason.expected")]
+    if finding and finding.score >= limits.unusual and not excuses:
+        return _flagged(Status.UNUSUAL, finding, finding.score)
     if not day.is_whole:
         on_trip, unseen = (sum(end - start for start, end in s) for s in (day.trips, day.unseen))
         away = on_trip >= unseen
@@ -97,5 +100,5 @@ def decide(day: Day, finding: Finding | None, limits: Limits, plans: Plans) -> V
     if finding is None:
         return Verdict(Status.LEARNING, None, (say("reason.learning"),))
     if finding.score >= limits.watch:
-        return excused or _flagged(Status.WATCH, finding, finding.score)
+        return _flagged(Status.WATCH, finding, min(finding.score, limits.highest_watch), *excuses)
     return Verdict(Status.USUAL, finding.score, (), finding.provisional)

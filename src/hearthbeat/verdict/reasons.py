@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hearthbeat import wording
 from hearthbeat.detectors.base import Evidence
-from hearthbeat.routine.day import Day
+from hearthbeat.routine.day import STRAY_MINUTES, Day
 from hearthbeat.routine.habits import sentences
 from hearthbeat.routine.habits.diary import MEAL, OUTING, kind_of
 from hearthbeat.routine.markers import BY_NAME, MEAL_HOURS, Unit
@@ -26,8 +26,15 @@ MEASURE_TOPICS = {
     "room_changes": WHOLE_HOME,
     "outing": "entrance",
 }
+IDLE_WHEN_MORE = (
+    "rising",
+    "sleep_minutes",
+    "naps",
+    "nap_minutes",
+    "longest_stillness_minutes",
+    *MEAL_HOURS,
+)
 ALL_DAY_HOURS = 16
-LIVED_IN_MINUTES = 30
 ROOM_UNUSED = ("meals", "kitchen_minutes", "bathroom_visits", "hygiene_minutes")  # when at zero
 MORNING_HOUR = 8
 EVENING_BEFORE = -6 * HOUR
@@ -49,6 +56,12 @@ def usual_range(low: float, high: float, unit: Unit) -> str:
     return wording.between(amount(low, unit), amount(high, unit))
 
 
+def _against(what: str, usual: str, or_sensor: bool) -> str:
+    return " ".join(
+        [say("reason.against", what=what, usual=usual), *[say("reason.sensor_doubt")] * or_sensor]
+    )
+
+
 def sentence(evidence: Evidence) -> str:
     if habit := evidence.habit:
         broken = say("habit.broken", what=sentences.what(habit), kept=habit.kept, days=habit.days)
@@ -67,7 +80,7 @@ def sentence(evidence: Evidence) -> str:
             seen = say("reason.day_before", clock=seen)
         what = say(f"{section}.{evidence.what}", seen=seen, count=round(evidence.seen))
         or_sensor = nothing and evidence.what in ROOM_UNUSED
-        return say("reason.or_sensor" if or_sensor else "reason.against", what=what, usual=usual)
+        return _against(what, usual, or_sensor)
     first, last = evidence.hours
     key = "none" if nothing else "more" if evidence.surprise > 0 else "less"
     until = say("reason.midnight") if last == 24 else wording.clock(last * HOUR)
@@ -76,6 +89,7 @@ def sentence(evidence: Evidence) -> str:
     seen, count = amount(evidence.seen, evidence.unit), round(evidence.seen)
     usual = usual_range(evidence.low, evidence.high, evidence.unit)
     if evidence.what in MEASURE_TOPICS:
+        when = say("reason.in_all") if last - first == 24 else when
         what = say(f"measure.{evidence.what}", seen=seen, when=when, count=count)
         return say("reason.against", what=what, usual=usual)
     if evidence.unit is Unit.COUNT:
@@ -84,7 +98,15 @@ def sentence(evidence: Evidence) -> str:
     if nothing and evidence.what == WHOLE_HOME and first >= MORNING_HOUR:
         return say("reason.or_unseen", what=what, usual=usual)
     or_sensor = nothing and last - first >= ALL_DAY_HOURS
-    return say("reason.or_sensor" if or_sensor else "reason.against", what=what, usual=usual)
+    return _against(what, usual, or_sensor)
+
+
+def sentences_for(evidence: Sequence[Evidence]) -> list[str]:
+    """The doubt about a sensor is voiced once."""
+    told, doubt = list[str](), say("reason.sensor_doubt")
+    for own in map(sentence, evidence):
+        told.append(own.replace(f" {doubt}", "") if any(doubt in t for t in told) else own)
+    return told
 
 
 def topic_of(evidence: Evidence) -> str:
@@ -92,6 +114,16 @@ def topic_of(evidence: Evidence) -> str:
     return (
         BY_NAME[what].topic if what in BY_NAME else (STEP_TOPICS | MEASURE_TOPICS).get(what, what)
     )
+
+
+def story_of(evidence: Evidence) -> str:
+    """Broadly what went on, so that a second day of it is known for the same."""
+    topic, more = topic_of(evidence), evidence.surprise > 0
+    if topic in ("bathroom", "entrance", "vitals") and (more or topic == "vitals"):
+        return topic
+    if evidence.hours is None:
+        return "less" if more == (evidence.what in IDLE_WHEN_MORE) else "more"
+    return "more" if more else "less"
 
 
 def _same_story(one: Evidence, other: Evidence) -> bool:
@@ -145,5 +177,12 @@ def explain_visits(day: Day) -> str:
 
 def explain_declared_absence(day: Day) -> str:
     moved = day.active_minutes[-1].sum()
-    key = "away.declared_yet" if moved >= LIVED_IN_MINUTES else "away.declared"
+    key = "away.declared_yet" if moved > STRAY_MINUTES else "away.declared"
     return say(key, movement=wording.duration(moved))
+
+
+def explain_lifeless(day: Day) -> str:
+    if day.is_counted or day.daytime_movement <= STRAY_MINUTES:
+        return say("reason.lifeless")
+    seen, usual = map(wording.duration, (day.daytime_movement, day.usual_movement))
+    return say("reason.nearly_lifeless", seen=seen, usual=usual)

@@ -7,11 +7,11 @@ from hearthbeat.wording import say
 
 
 def describe_drift(drift: Drift) -> str:
-    figure, rose = drift.figure, drift.now > drift.before
+    figure, rose = drift.figure, drift.sign > 0
     return say(
         f"{'rose' if rose else 'fell'}.{figure.name}",
         before=amount(drift.before, figure.unit),
-        now=amount(drift.now, figure.unit),
-        percent=round(100 * abs(drift.now - drift.before) / max(abs(drift.before), 1)),
+        now=amount(drift.lately, figure.unit),
+        percent=round(100 * abs(drift.lately - drift.before) / max(abs(drift.before), 1)),
         since=wording.part_of_month(drift.since),
     )

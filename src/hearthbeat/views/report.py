@@ -54,7 +54,7 @@ def _months(days: Sequence[DayView]) -> list[tuple[list[DayView], list[list[date
 
 def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) -> str:
     alone = len(analysis.homes) == 1
-    drifts = list(dict.fromkeys(drift for day in days for drift in day.drifts))
+    drifts = [drift for day in days for drift in day.drifts if drift.noticed == day.date]
     return pages.render(
         "home.html",
         name=home.home.name,

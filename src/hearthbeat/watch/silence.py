@@ -115,12 +115,12 @@ class SilenceWatch:
             usual += [FIRST_DAYS_MINUTES, until_morning if at_night and not on_the_floor else 0]
         return max(usual)
 
-    def _when_expected_home(self, time_us: int) -> int:
-        """The time itself or, within a declared absence, the midnight that ends it."""
-        for period in sorted(self.plans.away, key=lambda period: period.first):
-            if period.covers(from_us(time_us, self.zone).date()):
-                time_us = to_us(datetime.combine(period.last, time.max, self.zone)) + 1
-        return time_us
+    def _expected_back_us(self, silence: Silence) -> int:
+        """The end of a declared absence that this silence began. A later one may be a return."""
+        left = from_us(silence.began_us, self.zone).date()
+        ends = (period.last for period in self.plans.away if period.first == left)
+        last = max(ends, default=None) if silence.after_entrance else None
+        return to_us(datetime.combine(last, time.max, self.zone)) + 1 if last else 0
 
     def _check(self, signals: Signals, still_silent_us: int) -> list[Alert]:
         silence, margin = self._open, MARGIN_MINUTES[self.sensitivity]
@@ -129,8 +129,7 @@ class SilenceWatch:
         moving = signals.reporting_at(MOVEMENT_KINDS, silence.began_us)
         usual = self._usual_minutes(silence, sees_bed=any(s.zone is Room.BEDROOM for s in moving))
         due_us = silence.began_us + (usual + margin) * MINUTE_US
-        if silence.after_entrance:
-            due_us = self._when_expected_home(due_us)
+        due_us = max(due_us, self._expected_back_us(silence))
         if due_us >= still_silent_us:
             return []
         self._alerted = True
