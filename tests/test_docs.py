@@ -70,6 +70,12 @@ def test_the_input_examples_are_read(write):
         assert len(hearthbeat.read(write(line, "a.txt")).recordings[0].events) == 1
 
 
+def test_the_guide_s_plans_are_read(write):
+    settings = write(blocks("guide", "toml")[0], "home.toml")
+    (recording,) = hearthbeat.read(table(plain_days(1)), home=settings).recordings
+    assert [len(plans) for _, plans in recording.home.plans] == [1, 1, 1, 1]
+
+
 def test_every_command_and_option_is_in_the_reference():
     sections = {s.split()[1].strip("`"): s for s in page("reference").split("### ")[1:]}
     for name, command in typer.main.get_command(app).commands.items():

@@ -49,6 +49,7 @@ def test_simulated_days_are_as_uneven_as_real_ones():
         ("day-in-bed", "unusual", "No time in the kitchen"),
         ("skipped-meals", "unusual", "kitchen"),
         ("pacing", "unusual", "More movement in the"),
+        ("visit", "watch", "seems to have been a visit"),
         ("collapse", "no-data", "nobody moved"),
         ("trip", "away", "Went out at 10:"),
         ("dead-sensor", "unusual", "sensor may also have failed"),

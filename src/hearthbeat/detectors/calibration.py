@@ -9,7 +9,7 @@ import numpy as np
 from hearthbeat.timeline.arrays import Floats
 
 # A score, and the share of ordinary days that reach it.
-LANDMARKS = {2.0: 0.5, 3.0: 0.12, 3.4: 0.06, 3.5: 0.05, 4.0: 0.018}
+LANDMARKS = {2.0: 0.5, 3.0: 0.12, 3.4: 0.06, 3.5: 0.05, 4.0: 0.016}
 SCORE_BEYOND = 0.3  # for each further unit of log odds
 LEVEL_QUANTILE = 0.9
 OTHER_HOMES_DAYS = 100

@@ -11,9 +11,10 @@ import numpy as np
 
 from hearthbeat.routine.stretches import BY_STRETCH, LENGTH_HOURS, ROWS, STRETCHES
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.timeline.arrays import Flags, Floats
 
 OTHER_HOMES_DAYS = 6  # how many of the home's own days the other homes count for
+HALF_LIFE_DAYS = 12
 OUTLIERS_HELD_AT = 3.0  # rough spreads, so that one wild day does not hide the next
 MIN_ROUGH_SPREAD, MIN_VARIANCE = 0.3, 0.08
 OWN_SIDE_WEIGHT = 0.6
@@ -40,18 +41,26 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, earlier: Floats) -> "Moments":
-        known = (~np.isnan(earlier)).astype(np.float32)
-        values, days = np.fmax(earlier, 0), known.sum(axis=0)
-        share = 1 / np.maximum(days, 1)
-        rough_mean = values.sum(axis=0) * share
+        """`earlier` has the latest day last, and that counts most."""
+        fading = 0.5 ** (np.arange(len(earlier), dtype=np.float32)[::-1] / HALF_LIFE_DAYS)
+
+        def total(values: Floats | Flags) -> Floats:
+            return np.einsum("d,d...->...", fading, values)
+
+        known, values = ~np.isnan(earlier), np.fmax(earlier, 0)
+        share = 1 / np.maximum(total(known), 1e-6)
+        rough_mean = total(values) * share
         errors = (values - rough_mean) * known
-        reach = OUTLIERS_HELD_AT * np.hypot(1.25 * np.abs(errors).sum(0) * share, MIN_ROUGH_SPREAD)
+        reach = OUTLIERS_HELD_AT * np.hypot(1.25 * total(np.abs(errors)) * share, MIN_ROUGH_SPREAD)
         errors = np.minimum(np.maximum(errors, -reach), reach)
-        shift = errors.sum(axis=0) * share
+        shift = total(errors) * share
         errors = (errors - shift) * known
-        squares = errors * errors
-        above = np.einsum("d...,d...->...", squares, errors > 0)
-        return cls(rough_mean + shift, squares.sum(axis=0), above, days)
+        squares, days = (
+            errors * errors,
+            np.minimum(known.sum(axis=0, dtype="f"), 2.5 * HALF_LIFE_DAYS),
+        )
+        above = total(squares * (errors > 0))
+        return cls(rough_mean + shift, total(squares) * share * days, above * share * days, days)
 
 
 def _terms(mean: Floats) -> Floats:

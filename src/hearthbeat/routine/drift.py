@@ -57,7 +57,7 @@ POWER, SPREAD, LIMITS = (
     np.array([getattr(w, name) for w in WATCHED]) for name in ("power", "spread", "limits")
 )
 RAMP_DAYS = np.array([21, 28, 42, 63, 98])
-REFERENCE_DAYS, MIN_REFERENCE_DAYS, FROZEN_DAYS, LATELY_DAYS = 56, 12, 28, 8
+REFERENCE_DAYS, MIN_REFERENCE_DAYS, FROZEN_DAYS, LATELY_DAYS = 56, 12, 28, 9
 KEPT_DAYS = RAMP_DAYS[-1] + REFERENCE_DAYS
 RAMPS = (1 - np.arange(RAMP_DAYS[-1])[::-1] / RAMP_DAYS[:, None]).clip(0)
 BEFORE = np.arange(-REFERENCE_DAYS, 0)[:, None] - RAMP_DAYS  # day × ramp, counted from the end
@@ -139,14 +139,11 @@ def _onset(errors: Floats) -> int:
     return int(fits.argmax() % len(since))
 
 
-def _middle(values: Floats) -> float:
-    """The mean without the outer fifths."""
+def _middle(values: Floats, outer: int = 5) -> float:
+    """The mean without the highest and the lowest one in `outer`."""
     known = np.sort(values[~np.isnan(values)])
-    return (
-        float(known[len(known) // 5 : len(known) - len(known) // 5].mean())
-        if len(known)
-        else np.nan
-    )
+    cut = len(known) // outer
+    return float(known[cut : len(known) - cut].mean()) if len(known) else np.nan
 
 
 class DriftWatch:
@@ -190,7 +187,7 @@ class DriftWatch:
 
     def _lately(self, column: int) -> float:
         values = self._days[:, column]
-        return _middle(values[~np.isnan(values)][-LATELY_DAYS:])
+        return _middle(values[~np.isnan(values)][-LATELY_DAYS:], outer=3)
 
     def _drift(self, column: int, distances: Floats) -> Drift | None:
         figure, now = WATCHED[column], self._lately(column)

@@ -16,7 +16,7 @@ VISITING_HOURS = (7, 23)  # company in the night is worth a carer's look, whoeve
 SHORTEST_MINUTES, LONGEST_MINUTES = 20, 6 * HOUR
 SAME_USE_MINUTES, MOST_USES_MEANWHILE = 3, 1
 AT_ONCE_MINUTES, MIN_AT_ONCE, AT_ONCE_EVERY_MINUTES = 0.5, 3, 30
-EDGE_MINUTES = 30
+EDGE_MINUTES, EDGES_SHARE = 30, 0.7
 TIMES_AS_BUSY, MIN_BUSY_SHARE = 1.4, 0.3
 
 
@@ -55,7 +55,7 @@ def find_visits(trail: Trail) -> Spans:
         & (length >= SHORTEST_MINUTES)
         & (length <= LONGEST_MINUTES)
         & (at_once >= np.maximum(MIN_AT_ONCE, length / AT_ONCE_EVERY_MINUTES))
-        & (np.minimum(arrived, leaving) >= np.maximum(MIN_BUSY_SHARE, during / 2))
+        & (np.minimum(arrived, leaving) >= np.maximum(MIN_BUSY_SHARE, EDGES_SHARE * during))
         & (during >= TIMES_AS_BUSY * np.maximum(before, after))
         & (np.minimum(before, after) > 0)  # or it was the person who came or went
     )

@@ -86,7 +86,7 @@ def _history(day: int, days: int, rng: np.random.Generator) -> Ints:
     """The nearest days before it or, to make more of few days, after it."""
     apart = np.arange(days) - day
     order = np.argsort(np.abs(apart) + days * ((apart > 0) == (rng.random() < 0.5)) * (apart != 0))
-    return order[1 : 1 + rng.integers(FIRST_VERDICT_DAYS, HISTORY_DAYS + 1)]
+    return order[1 : 1 + rng.integers(FIRST_VERDICT_DAYS, HISTORY_DAYS + 1)][::-1]
 
 
 def examples_of(

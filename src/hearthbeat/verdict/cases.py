@@ -26,7 +26,9 @@ class Cases:
                 self._stories.discard(LIFELESS)
             return False
         stories = [LIFELESS, "less"] if day.is_lifeless else list(map(story_of, verdict.told))
-        is_new = day.date - self._last > SAME_CASE_WITHIN or not self._stories.issuperset(stories[:1])
+        is_new = day.date - self._last > SAME_CASE_WITHIN or not self._stories.issuperset(
+            stories[:1]
+        )
         if is_new:
             self.began, self._stories = day.date, set()
         self._last = day.date
