@@ -2,7 +2,7 @@
 
 python benchmarks/drift.py Activity.csv.gz hh101_hourly.csv.gz hh102_hourly.csv.gz
 
-Ramps are written into the firings, or the counts, after at least three weeks.
+Ramps are written into the firings, or the counts, after 21 to 120 days.
 """
 
 import sys
@@ -13,17 +13,22 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from hearthbeat.judge import Judge
 from hearthbeat.observer import observed
 from hearthbeat.routine.counted import counted_days
-from hearthbeat.routine.drift import MIN_REFERENCE_DAYS, RAMP_DAYS, DriftWatch, watched_figures
+from hearthbeat.routine.drift import DriftWatch
+from hearthbeat.routine.ramps import MIN_REFERENCE_DAYS, RAMP_DAYS
+from hearthbeat.routine.watched import watched_figures
 from hearthbeat.simulation.editing import Editor
 from hearthbeat.sources.counts import CountedRecording
 from hearthbeat.sources.events import wall_clock
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.sources.mixed import read_with_counts
+from hearthbeat.verdict.decide import Status
 from hearthbeat.workers import run_all
 
 RAMP, LEAD_IN, FALL, MORE_TRIPS = 28, 21, 0.3, 2
+LONGEST_LEAD_IN = 120
 SHUFFLES, RAMPS_IN_EVENTS, RAMPS_IN_COUNTS = 20, 4, 30
 TRIP = [
     (0, Room.BEDROOM),
@@ -34,12 +39,16 @@ TRIP = [
 ]
 
 
-def figures(recording) -> dict:
+def figures(recording, since: date = date.min, until: date = date.max) -> dict:
+    """Of the days that reach the watch for drift."""
     if isinstance(recording, CountedRecording):
         days = counted_days(recording.hours)
     else:
         days = (seen.day for seen in observed(recording))
-    return {day.date: watched_figures(day) for day in days if day.teaches}
+    judge = Judge(recording.home)
+    judged = (judge.take(day, (), ()) for day in days if since <= day.date < until)
+    watched = (j.day for j in judged if j.learned and j.verdict.status is not Status.UNUSUAL)
+    return {day.date: watched_figures(day) for day in watched}
 
 
 def drifts(days: dict) -> list:
@@ -110,8 +119,8 @@ def one_home(recording, seed: int) -> dict:
         caught = []
         for _ in range(RAMPS_IN_COUNTS if counted else RAMPS_IN_EVENTS):
             start = dates[rng.integers(LEAD_IN, len(dates) - RAMP + 1)]
-            ramped = figures(ramp(recording, start, rng))
-            found = drifts({d: f for d, f in ramped.items() if d < start + timedelta(days=RAMP)})
+            span = start - timedelta(days=LONGEST_LEAD_IN), start + timedelta(days=RAMP)
+            found = drifts(figures(ramp(recording, start, rng), *span))
             new = (d for d in found if d.noticed >= start and (d.now - d.before) * sign > 0)
             caught.append(any(drift.figure.name == name for drift in new))
         row[name] = np.mean(caught)

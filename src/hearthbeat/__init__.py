@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from hearthbeat.errors import InputError
 
 if TYPE_CHECKING:
-    from hearthbeat.analysis import Analysis, analyze
+    from hearthbeat.analysis import analyze
     from hearthbeat.evaluation.reproduction import reproduce
     from hearthbeat.evaluation.verdicts import evaluate
     from hearthbeat.models import load_models
     from hearthbeat.monitor import Monitor
+    from hearthbeat.results import Analysis
     from hearthbeat.simulation.twin import change_home, simulate
     from hearthbeat.sources.reading import read
     from hearthbeat.training.homes import train
@@ -31,7 +32,7 @@ __all__ = [
 
 # Imported on first use, so that the command starts without loading Polars.
 _MODULES = {
-    "Analysis": "analysis",
+    "Analysis": "results",
     "analyze": "analysis",
     "change_home": "simulation.twin",
     "evaluate": "evaluation.verdicts",

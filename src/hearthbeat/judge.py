@@ -14,7 +14,8 @@ from hearthbeat.detectors.methods import detector_for
 from hearthbeat.models import Models, shipped_verdict
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
-from hearthbeat.routine.drift import Drift, DriftWatch, watched_figures
+from hearthbeat.routine.drift import Drift, DriftWatch
+from hearthbeat.routine.watched import watched_figures
 from hearthbeat.sources.home import Home, Room
 from hearthbeat.sources.plans import Period
 from hearthbeat.timeline.frame import HOUR, Frame

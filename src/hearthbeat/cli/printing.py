@@ -11,8 +11,8 @@ from hearthbeat import wording
 from hearthbeat.wording import say
 
 if TYPE_CHECKING:
-    from hearthbeat.analysis import Analysis
     from hearthbeat.evaluation.study import Study
+    from hearthbeat.results import Analysis
     from hearthbeat.sources.home import Home
 
 LATEST_SHOWN = 5

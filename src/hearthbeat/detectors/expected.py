@@ -45,7 +45,8 @@ class Moments(NamedTuple):
         fading = 0.5 ** (np.arange(len(earlier), dtype=np.float32)[::-1] / HALF_LIFE_DAYS)
 
         def total(values: Floats | Flags) -> Floats:
-            return np.einsum("d,d...->...", fading, values)
+            weighted: Floats = np.einsum("d,d...->...", fading, values)
+            return weighted
 
         known, values = ~np.isnan(earlier), np.fmax(earlier, 0)
         share = 1 / np.maximum(total(known), 1e-6)

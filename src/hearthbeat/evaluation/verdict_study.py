@@ -135,7 +135,7 @@ def study_verdicts(rows: pl.DataFrame, labels: Labels | None, seed: int) -> Stud
     with_limits = compared.drop_nulls("flagged")
     study.add(
         "own_limits",
-        "As `analyze` would have judged them",
+        "At each method's own limit",
         _table(with_limits, CHANGED, AT_OWN_LIMIT, seed),
     )
     study.printed += [

@@ -21,7 +21,7 @@ from hearthbeat.simulation.changes import ONE_DAY_CHANGES
 from hearthbeat.simulation.twin import changed_recording
 from hearthbeat.sources.events import Recording
 from hearthbeat.verdict.decide import Status, Verdict
-from hearthbeat.verdict.reasons import topic_of
+from hearthbeat.verdict.ranking import topic_of
 
 UNTOUCHED, DAILY_COUNT, CHANCE = "untouched", "daily-count", "chance"
 DAYS_APART = 3  # so that no two changes share a frame

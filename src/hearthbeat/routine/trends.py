@@ -10,8 +10,9 @@ import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hearthbeat.routine.day import Day
-from hearthbeat.routine.drift import FROZEN_DAYS, WATCHED, Watched, watched_figures
+from hearthbeat.routine.ramps import FROZEN_DAYS
 from hearthbeat.routine.usual import Usual
+from hearthbeat.routine.watched import WATCHED, Watched, watched_figures
 from hearthbeat.timeline.arrays import Flags, Floats
 
 MIN_DAYS = 14

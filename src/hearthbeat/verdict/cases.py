@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from hearthbeat.routine.day import Day
 from hearthbeat.verdict.decide import Status, Verdict
-from hearthbeat.verdict.reasons import story_of
+from hearthbeat.verdict.ranking import story_of
 
 SAME_CASE_WITHIN = timedelta(days=2)
 LIFELESS = "lifeless"

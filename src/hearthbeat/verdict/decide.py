@@ -7,13 +7,12 @@ from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
 from hearthbeat.sources.home import Room
+from hearthbeat.verdict.ranking import MAX_REASONS, most_telling
 from hearthbeat.verdict.reasons import (
-    MAX_REASONS,
     explain_declared_absence,
     explain_gap,
     explain_lifeless,
     explain_visits,
-    most_telling,
     sentences_for,
 )
 from hearthbeat.wording import say

@@ -21,7 +21,7 @@ from hearthbeat.views.summary import RECENT_DAYS, home_row, summarise_home
 from hearthbeat.views.trends import trend_view
 
 if TYPE_CHECKING:
-    from hearthbeat.analysis import Analysis, HomeAnalysis
+    from hearthbeat.results import Analysis, HomeAnalysis
 
 HABIT_DAYS = 14
 
