@@ -99,7 +99,7 @@ def test_a_declared_visit_does_not_excuse_hours_in_the_bathroom(with_plans):
 def test_a_run_of_unusual_days_is_one_case_and_is_not_learned_meanwhile():
     result = analysed(without_kitchen(DAYS, 22, 26))
     assert statuses(result, 22, 27) == ["unusual"] * 5 + ["usual"]
-    assert result.days["case"].drop_nulls().to_list() == [day(22)] * 5
+    assert result.days["case_began"].drop_nulls().to_list() == [day(22)] * 5
     assert alerts(result, "unusual-day") == [at(23, "06:00")]
 
 

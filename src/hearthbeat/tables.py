@@ -52,7 +52,7 @@ def _days(judged: Sequence[JudgedDay]) -> pl.DataFrame:
         for j in judged
     ]
     schema = {"date": pl.Date, "status": pl.String, "score": pl.Float64, "reasons": pl.String}
-    schema |= {"provisional": pl.Boolean, "case": pl.Date}
+    schema |= {"provisional": pl.Boolean, "case_began": pl.Date}
     return pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("score").round(3))
 
 
