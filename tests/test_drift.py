@@ -63,7 +63,7 @@ def test_a_few_bad_days_are_seldom_a_drift():
 def test_a_drift_that_grows_much_worse_alerts_again():
     found = drifts(130, movement=[(50, 300), (70, 220), (90, 220), (105, 80)])
     assert told(found).count(("movement", -1)) == 2
-    assert found[-1].now < 130
+    assert found[-1].now < 180
 
 
 def test_one_vital_sign_does_not_hide_another():

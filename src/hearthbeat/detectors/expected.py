@@ -101,7 +101,7 @@ class Expected(NamedTuple):
         shared = (
             MIN_VARIANCE * days + OTHER_HOMES_DAYS * elsewhere + (1 - OWN_SIDE_WEIGHT) * squares
         )
-        share = (1 + 1 / np.maximum(days, 1)) / (days - 1 + OTHER_HOMES_DAYS)
+        share = (1 + 1 / np.maximum(days, 1)) / (np.maximum(days, 1) - 1 + OTHER_HOMES_DAYS)
         above, below = (
             np.sqrt((shared + 2 * OWN_SIDE_WEIGHT * side) * share)
             for side in (squares_above, squares - squares_above)

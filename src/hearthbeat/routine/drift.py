@@ -17,7 +17,7 @@ from hearthbeat.routine.ramps import (
 from hearthbeat.routine.watched import WATCHED, Watched
 from hearthbeat.timeline.arrays import Floats
 
-LATELY_DAYS = 9
+LATELY_DAYS = 12
 WORSE_BY = 2  # times the least change, for an open drift to alert again
 OVER_AT = 1 / 3  # of the change that was reported
 SETTLES_AFTER, SAME_EPISODE_WITHIN = timedelta(weeks=8), timedelta(weeks=3)

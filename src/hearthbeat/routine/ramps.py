@@ -23,8 +23,8 @@ OTHER_HOMES_DAYS, DAYS_HELD_AT = 10, 1.25
 OTHER_HOMES_WEEKS, WEEKLY_EXCESS = 5, 1.5
 # Limits are raised by these factors. A short reference errs on the safe side by itself, and a slow
 # ramp has more days in which to show.
-CAUTION_BY_REFERENCE_DAYS, FROZEN_CAUTION = ((21, 50), (1, 1.3)), 1.5
-CAUTION_BY_RAMP = np.where(RAMP_DAYS > 28, 1.25, 1)[:, None]
+CAUTION_BY_REFERENCE_DAYS, FROZEN_CAUTION = ((21, 50), (1, 1.3)), 1.8
+CAUTION_BY_RAMP = np.where(RAMP_DAYS > 28, 1.6, 1)[:, None]
 
 
 def _evened(figures: Floats) -> Floats:

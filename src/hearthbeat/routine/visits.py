@@ -14,10 +14,10 @@ from hearthbeat.timeline.frame import HOUR
 
 VISITING_HOURS = (7, 23)  # company in the night is worth a carer's look, whoever it was
 SHORTEST_MINUTES, LONGEST_MINUTES = 20, 6 * HOUR
-SAME_USE_MINUTES, MOST_USES_MEANWHILE = 3, 1
+SAME_USE_MINUTES, MOST_USES_MEANWHILE = 3, 3
 AT_ONCE_MINUTES, MIN_AT_ONCE, AT_ONCE_EVERY_MINUTES = 0.5, 3, 30
 EDGE_MINUTES, EDGES_SHARE = 30, 0.7
-TIMES_AS_BUSY, MIN_BUSY_SHARE = 1.4, 0.3
+TIMES_AS_BUSY, MIN_BUSY_SHARE = 1.5, 0.3
 
 
 def _between(minutes: Floats, start: Floats, end: Floats) -> Floats:
@@ -57,7 +57,7 @@ def find_visits(trail: Trail) -> Spans:
         & (at_once >= np.maximum(MIN_AT_ONCE, length / AT_ONCE_EVERY_MINUTES))
         & (np.minimum(arrived, leaving) >= np.maximum(MIN_BUSY_SHARE, EDGES_SHARE * during))
         & (during >= TIMES_AS_BUSY * np.maximum(before, after))
-        & (np.minimum(before, after) > 0)  # or it was the person who came or went
+        & (before + after > 0)  # or it was only the person, at home between two outings
     )
     spans = zip(start[found].astype(int).tolist(), end[found].astype(int).tolist(), strict=True)
     return tuple(joined(list(spans), SAME_USE_MINUTES))

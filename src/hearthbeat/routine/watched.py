@@ -10,6 +10,7 @@ from hearthbeat.routine.stretches import MIN_SEEN_SHARE
 from hearthbeat.routine.trail import ROW
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Floats
+from hearthbeat.timeline.frame import DAY
 
 NEVER = np.inf
 
@@ -35,8 +36,8 @@ class Watched(NamedTuple):
 
 
 WATCHED = (
-    Watched("movement", Unit.MINUTES, "movement", 0.5, 0.1, 0.18, (1.5, 3.2)),
-    Watched("night_trips", Unit.COUNT, "night", 0.5, 0.25, 1.15, (NEVER, 1.8)),
+    Watched("movement", Unit.MINUTES, "movement", 0.5, 0.1, 0.15, (1.6, 3.2)),
+    Watched("night_trips", Unit.COUNT, "night", 0.5, 0.25, 1, (NEVER, 1.8)),
     Watched("kitchen_minutes", Unit.MINUTES, "movement", 0.5, 0.17, 0.35, (2.8, NEVER)),
     Watched("outing_minutes", Unit.MINUTES, "outings", 0.5, 0.55, 0.6, (2.8, NEVER)),
     Watched("rising", Unit.CLOCK, "sleep", 1, 60, 60, (3, 2.8)),
@@ -45,19 +46,17 @@ WATCHED = (
     Watched("night_breathing_rate", Unit.PER_MINUTE, "breathing", 1, 0.7, 2, (2.6, 2.6)),
     Watched("night_heart_rate", Unit.PER_MINUTE, "heart", 1, 2.5, 5, (2.6, 2.6)),
 )
-NIGHT_HOURS, WAKING_HOURS, MIN_HOURS_AT_HOME = slice(0, 6), slice(7, 23), 6
+NIGHT_HOURS = slice(0, 6)
 INDOORS = np.array([room is not Room.ENTRANCE for room in ROOMS])
 
 
 def watched_figures(day: Day) -> Floats:
-    """Movement is that of a waking day spent at home, so that outings do not pass for a decline."""
-    at_home = (day.seen_minutes[-1] - day.away_minutes)[WAKING_HOURS].sum() / 60
-    moved = (day.counts if day.is_counted else day.active_minutes)[:-1][INDOORS, WAKING_HOURS].sum()
+    """Movement adds up over rooms, and is scaled to a day seen whole."""
+    moved = (day.counts if day.is_counted else day.active_minutes)[:-1][INDOORS].sum()
     night = np.s_[ROW["bathroom_hours" if day.is_counted else "bathroom_visits"], NIGHT_HOURS]
+    trips = day.measures[night].sum() if day.measured[night].mean() >= MIN_SEEN_SHARE else np.nan
     figures = day.markers | {
-        "movement": 16 * moved / at_home if at_home >= MIN_HOURS_AT_HOME else np.nan,
-        "night_trips": day.measures[night].sum()
-        if day.measured[night].mean() >= MIN_SEEN_SHARE
-        else np.nan,
+        "movement": DAY * moved / day.seen_minutes[-1].sum(),
+        "night_trips": trips,
     }
     return np.array([figures[watched.name] for watched in WATCHED], float)
