@@ -70,11 +70,11 @@ class Judge:
 
     def _in_context(self, day: Day) -> Day:
         """A declared visit counts only if the entrance was used, where that can be seen."""
-        used, seen = day.counts[Room.ENTRANCE.row], day.seen_minutes[Room.ENTRANCE.row].any()
+        used = day.counts[Room.ENTRANCE.row]
         visits = tuple(
             (start, end)
             for start, end in self._home.plans.visits_on(day.date)
-            if not seen or used[max(start // HOUR - 1, 0) : end // HOUR + 1].any()
+            if not day.sees_entrance or used[max(start // HOUR - 1, 0) : end // HOUR + 1].any()
         )
         level = median(self._movement) if self._movement else 0
         return replace(day, planned_visits=visits, usual_movement=level)
@@ -92,7 +92,9 @@ class Judge:
 
     def weigh(self, day: Day) -> tuple[Finding | None, Verdict]:
         """Changes nothing, so it can be asked what it would have made of another day."""
-        day = self._in_context(day)
+        return self._decided(self._in_context(day))
+
+    def _decided(self, day: Day) -> tuple[Finding | None, Verdict]:
         finding = self._detector.score(day)
         return finding, decide(day, finding, self._limits, self._declared(day))
 
@@ -100,7 +102,7 @@ class Judge:
         if starts_afresh := day.date in self._home.plans.new_normal:
             self._start_afresh()
         self._notice_return(day := self._in_context(day))
-        (finding, verdict), messages = self.weigh(day), []
+        (finding, verdict), messages = self._decided(day), []
         unusual = verdict.status is Status.UNUSUAL
         if self._cases.opened_by(day, verdict):
             name, reasons = wording.day_name(day.date), " ".join(verdict.reasons)

@@ -59,6 +59,10 @@ class Day:
         return np.where((self.seen_minutes >= HOUR / 2) | (self.counts > 0), self.counts, np.nan)
 
     @property
+    def sees_entrance(self) -> bool:
+        return bool(self.seen_minutes[Room.ENTRANCE.row].any())
+
+    @property
     def daytime_movement(self) -> float:
         return float(self.active_minutes[-1, DAY_BEGINS_HOUR:].sum())
 

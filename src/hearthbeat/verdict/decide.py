@@ -6,7 +6,6 @@ from enum import Enum, StrEnum, auto
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
-from hearthbeat.sources.home import Room
 from hearthbeat.verdict.ranking import MAX_REASONS, most_telling
 from hearthbeat.verdict.reasons import (
     explain_declared_absence,
@@ -78,8 +77,7 @@ def _flagged(status: Status, finding: Finding, score: float, *context: str) -> V
 def decide(day: Day, finding: Finding | None, limits: Limits, declared: Declared | None) -> Verdict:
     """What was seen can make a day unusual, but only a day seen whole can be called usual."""
     # Without an entrance sensor, an empty home looks lifeless.
-    seen_to_stay = day.seen_minutes[Room.ENTRANCE.row].any()
-    if day.is_lifeless and (declared is not Declared.AWAY or seen_to_stay):
+    if day.is_lifeless and (declared is not Declared.AWAY or day.sees_entrance):
         score = max(finding.score if finding else 0, limits.unusual)
         reasons = explain_lifeless(day), *[say("away.but_declared")] * (declared is Declared.AWAY)
         return Verdict(Status.UNUSUAL, score, reasons)
