@@ -19,6 +19,7 @@ lint: .venv/.dev-installed
 model: .venv/.installed
 	$(BIN)/hearthbeat train $(CASAS)/hh* --no-own --out src/hearthbeat/activities
 	$(BIN)/hearthbeat train $(TIHM) $(CASAS)/hh* --verdict --out src/hearthbeat/detectors
+	$(BIN)/hearthbeat train $(TIHM) $(CASAS)/hh* --stillness --out src/hearthbeat/watch
 
 # Needs uv.
 lock:

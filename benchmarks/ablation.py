@@ -2,7 +2,7 @@
 
 python benchmarks/ablation.py MODELS Activity.csv.gz
 
-MODELS is OUT/all of verdict_folds.py. Days and changes are those of `hearthbeat evaluate`.
+MODELS is OUT/all of folds.py. Days and changes are those of `hearthbeat evaluate`.
 """
 
 import sys

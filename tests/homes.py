@@ -1,5 +1,6 @@
 """Small homes written by hand, in which the right answer is plain."""
 
+from collections import namedtuple
 from datetime import date, datetime, time, timedelta
 
 import polars as pl
@@ -87,3 +88,28 @@ def labelled(rows):
 
     events = table(rows)
     return events.with_columns(label=pl.Series([label(t, s) for t, s, _ in events.rows()]))
+
+
+def with_states(rows):
+    """As sensors that also report `off`: a door after 10 seconds, motion after 30."""
+    first = [(at(0, "00:00"), sensor, "off") for sensor in sorted({row[1] for row in rows})]
+    off = [(t + timedelta(seconds=10 if "Door" in s else 30), s, "off") for t, s, _ in rows]
+    return first + [(time, sensor, "on") for time, sensor, _ in rows] + off
+
+
+def every(minutes, first, last, sensor, value=None):
+    count = int((last - first) / timedelta(minutes=minutes))
+    return [(first + timedelta(minutes=minutes * n), sensor, value) for n in range(count)]
+
+
+Sent = namedtuple("Sent", "time kind message audience")
+
+
+def sent(table, *kinds):
+    """Alerts or all-clears of these kinds, or else all but the morning's."""
+    rows = table.select("time", "kind", "message", "audience").rows()
+    return [
+        Sent(time.replace(tzinfo=None), kind, *rest)
+        for time, kind, *rest in rows
+        if (kind in kinds if kinds else kind not in ("unusual-day", "drift"))
+    ]

@@ -1,70 +1,125 @@
-from homes import analysed, at, doing, plain_days, without
+"""Leaving at night, the bathroom, an open door and vital signs."""
+
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from homes import analysed, at, busy, every, plain_days, sent, with_states, without
 
 DAYS = plain_days(24)
 
 
-def urgent(rows, **options):
-    alerts = analysed(rows, **options).alerts.rows()
-    return [
-        (t.replace(tzinfo=None), kind, text) for _, t, kind, text in alerts if kind != "unusual-day"
-    ]
+def times(notices):
+    return [(notice.kind, notice.time) for notice in notices]
 
 
-def test_ordinary_days_raise_nothing():
-    assert analysed(DAYS).alerts.is_empty()
+def night_outing(day, left="01:30", back="02:30"):
+    walk = [(at(day, left) - timedelta(minutes=2), "Bedroom"), (at(day, left), "Front Door")]
+    walk += [(at(day, back), "Front Door"), (at(day, back) + timedelta(minutes=2), "Bedroom")]
+    return [(*step, None) for step in walk]
 
 
-def test_a_collapse_is_one_alert_that_says_what_was_seen():
-    ((time, kind, message),) = urgent(without(DAYS, at(20, "13:01"), at(22, "09:00")))
-    assert (time, kind) == (at(20, "16:00"), "stillness")
-    assert "since 13:00 on Sun 25 January, when there was some in the kitchen" in message
+def test_leaving_at_night():
+    result = analysed(DAYS + night_outing(20))
+    assert times(sent(result.alerts)) == [("night-exit", at(20, "01:45"))]
+    assert "not happened at such an hour in the last 19 nights" in sent(result.alerts)[0].message
+    assert times(sent(result.all_clears)) == [("night-exit", at(20, "02:30"))]
 
 
-def test_high_sensitivity_notices_sooner():
-    rows = without(DAYS, at(20, "13:01"), at(22, "09:00"))
-    assert urgent(rows, sensitivity="high")[0][0] == at(20, "14:30")
+def test_not_coming_back_in_the_night_is_told_as_well():
+    rows = without(DAYS + night_outing(20), at(20, "01:31"), at(20, "11:30"))
+    assert [alert.kind for alert in sent(analysed(rows).alerts)] == ["night-exit", "not-back"]
 
 
-def test_not_getting_up():
-    assert urgent(without(DAYS, at(20, "04:00"), at(21, "09:00")))[0][:2] == (
-        at(20, "09:30"),
-        "stillness",
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(at(20, "01:30"), "Front Door", None)],
+        night_outing(20, back="01:33"),
+        [row for day in range(24) for row in night_outing(day, "23:15", "23:50")],
+    ],
+    ids=["a rattle", "a look outside", "a late walk every night"],
+)
+def test_what_is_no_night_exit(rows):
+    assert sent(analysed(DAYS + rows).alerts) == []
+
+
+def long_stay(day):
+    return busy(day, "14:00", "15:30", "Bathroom", 4)
+
+
+def with_long_stays(*days):
+    rows = DAYS
+    for day in days:
+        rows = without(rows, at(day, "14:00"), at(day, "15:31")) + long_stay(day)
+    return rows
+
+
+def test_a_long_stay_in_the_bathroom():
+    result = analysed(with_long_stays(20))
+    assert times(sent(result.alerts)) == [("bathroom", at(20, "14:48"))]
+    assert "for 48 min, since 14:00" in sent(result.alerts)[0].message
+    assert "seldom lasts over 14 min" in sent(result.alerts)[0].message
+    assert times(sent(result.all_clears)) == [("bathroom", at(20, "15:32"))]
+
+
+def test_long_baths_become_usual():
+    assert len(sent(analysed(with_long_stays(*range(0, 24, 2))).alerts)) == 3
+
+
+def test_a_radar_that_stays_on_shows_the_stay():
+    radar = [(at(0, "00:00"), "off"), (at(20, "14:00"), "on"), (at(20, "14:55"), "off")]
+    rows = without(DAYS, at(20, "14:00"), at(20, "14:56"))
+    alerts = analysed(rows + [(time, "Bathroom radar", state) for time, state in radar]).alerts
+    assert times(sent(alerts)) == [("bathroom", at(20, "14:45"))]
+
+
+def left_open(rows, day, first, last):
+    door = [(at(day, first), "Front Door", "on"), (at(day, last), "Front Door", "off")]
+    return rows + door
+
+
+def test_the_entrance_left_open():
+    result = analysed(left_open(with_states(DAYS), 20, "14:01", "17:01"))
+    assert times(sent(result.alerts)) == [("door-open", at(20, "15:01"))]
+    assert times(sent(result.all_clears)) == [("door-open", at(20, "17:01"))]
+
+
+def test_a_door_that_is_open_most_afternoons_becomes_usual():
+    rows = with_states(DAYS)
+    for day in range(24):
+        rows = left_open(rows, day, "14:01", "17:01")
+    assert [alert.time.day for alert in sent(analysed(rows).alerts)] == [5, 6, 7]
+
+
+def with_heart(first, last, rate, noise=2):
+    rng, rows = np.random.default_rng(0), []
+    for day in range(24):
+        for time, sensor, _ in every(2, at(day, "00:00"), at(day, "07:00"), "Heart rate"):
+            value = rng.normal(rate, noise) if first <= time < last else rng.normal(62, 2)
+            rows.append((time, sensor, f"{value:.1f}"))
+    return DAYS + rows
+
+
+def test_a_racing_heart_over_two_nights_is_one_episode():
+    result = analysed(with_heart(at(20, "01:00"), at(22, "00:00"), 95))
+    (alert,), (clear,) = sent(result.alerts), sent(result.all_clears)
+    assert (alert.kind, clear.kind) == ("vitals", "vitals")
+    assert at(20, "01:20") < alert.time <= at(20, "01:30")
+    assert "heart rate has been about 9" in alert.message
+    assert at(22, "00:15") < clear.time <= at(22, "00:30")
+
+
+@pytest.mark.parametrize(
+    ("last", "rate", "noise"),
+    [("01:15", 95, 2), ("06:00", 95, 0), ("06:00", 0, 0)],
+    ids=["brief", "frozen", "nobody"],
+)
+def test_what_is_no_vitals_alert(last, rate, noise):
+    assert sent(analysed(with_heart(at(20, "01:00"), at(20, last), rate, noise)).alerts) == []
+
+
+def test_an_extreme_rate_alerts_on_the_first_night():
+    assert (
+        sent(analysed(with_heart(at(0, "01:00"), at(0, "03:00"), 140)).alerts)[0].kind == "vitals"
     )
-
-
-def test_it_watches_from_the_first_day():
-    assert urgent(without(DAYS, at(0, "13:01"), at(1, "09:00")))[0][:2] == (
-        at(0, "19:30"),
-        "stillness",
-    )
-
-
-def test_a_collapse_just_after_coming_home_still_alarms():
-    ((time, kind, _),) = urgent(without(DAYS, at(20, "11:32"), at(22, "09:00")))
-    assert (time, kind) == (at(20, "18:01"), "not-back")
-
-
-def test_sensors_that_say_they_are_down_are_a_sensor_alert():
-    down = [(at(20, "13:05"), sensor, "unavailable") for sensor in {row[1] for row in DAYS}]
-    ((_, kind, _),) = urgent(without(DAYS, at(20, "13:01"), at(22, "09:00")) + down)
-    assert kind == "sensor"
-
-
-def test_an_unusual_day_is_told_the_next_morning():
-    alerts = analysed(without(DAYS, at(20, "04:00"), at(20, "12:00"))).alerts.filter(
-        kind="unusual-day"
-    )
-    assert alerts["time"].dt.replace_time_zone(None).to_list() == [at(21, "06:00")]
-
-
-def test_a_fall_in_the_bathroom_at_bedtime_is_not_given_a_night_s_grace():
-    rows = without(DAYS, at(20, "22:24"), at(21, "07:00"))
-    assert urgent(rows)[0][:2] == (at(21, "01:23"), "stillness")
-    assert doing(analysed(rows), 21, "02:00")[0] == "other"
-
-
-def test_the_kitchen_after_the_door_means_at_home():
-    bins = [(at(20, "14:00"), "Front Door", None), (at(20, "14:01"), "Kitchen", None)]
-    rows = without(DAYS, at(20, "14:00"), at(22, "09:00")) + bins
-    assert urgent(rows)[0][:2] == (at(20, "17:01"), "stillness")
-    assert "away" not in analysed(rows).days["status"]

@@ -14,6 +14,8 @@ from hearthbeat.routine.activity_markers import NAMES
 from hearthbeat.routine.markers import MARKERS
 from hearthbeat.simulation.changes import CHANGES
 from hearthbeat.sources.home import Kind, Room
+from hearthbeat.watch.alerts import MORNING_KINDS, AlertKind
+from hearthbeat.watch.present import State
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -62,6 +64,14 @@ def test_the_training_examples_run(command, tmp_path, monkeypatch, capsys):
     assert "Toilet" in capsys.readouterr().out
 
 
+def test_the_alerts_examples_run(write, capsys):
+    exec("".join(blocks("alerts", "python")), {})
+    assert "stillness carer No movement" in capsys.readouterr().out
+    settings = write(blocks("alerts", "toml")[0], "home.toml")
+    home = hearthbeat.read(table(plain_days(1)), home=settings).recordings[0].home
+    assert (home.pet, home.sensors[0].sign_of_life) == (True, True)
+
+
 def test_the_input_examples_are_read(write):
     settings = write(blocks("input", "toml")[0], "home.toml")
     (recording,) = hearthbeat.read(write(blocks("input", "csv")[0]), home=settings).recordings
@@ -73,7 +83,7 @@ def test_the_input_examples_are_read(write):
 def test_the_guide_s_plans_are_read(write):
     settings = write(blocks("guide", "toml")[0], "home.toml")
     (recording,) = hearthbeat.read(table(plain_days(1)), home=settings).recordings
-    assert [len(plans) for _, plans in recording.home.plans] == [1, 1, 1, 1]
+    assert [len(plans) for _, plans in recording.home.plans] == [1, 1, 1, 1, 1]
 
 
 def test_every_command_and_option_is_in_the_reference():
@@ -89,6 +99,7 @@ def test_every_command_and_option_is_in_the_reference():
         ("papers", NAMES),
         ("reference", [m.name for m in MARKERS]),
         ("guide", CHANGES),
+        ("alerts", [*State, *(kind for kind in AlertKind if kind not in MORNING_KINDS)]),
         ("input", [*Kind, *Room]),
     ],
 )

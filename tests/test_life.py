@@ -109,7 +109,8 @@ def test_another_kind_of_trouble_is_another_case():
 
 
 def test_a_lasting_change_is_learned_in_the_end():
-    result = analysed(without_kitchen(plain_days(60), 25, 59))
+    glances = [(at(number, "16:03"), "Kitchen", None) for number in range(25, 60)]
+    result = analysed(without_kitchen(plain_days(60), 25, 59) + glances)
     assert set(statuses(result, 52, 58)) == {"usual"}
 
 

@@ -42,6 +42,18 @@ def test_a_carer_reads_the_summary_and_opens_any_day_on_a_phone(page, tmp_path):
     assert re.fullmatch(r"Up at(\s+07:0\d){2}", up_at)
 
 
+def test_the_report_lists_alerts_and_charts_the_time_to_notice(page, tmp_path):
+    analysed(without(plain_days(20), at(17, "13:01"), at(18, "07:00"))).write(tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    still = page.locator("#alerts li", has_text="Unusually still").inner_text()
+    assert re.search(r"to the carer\s+No movement for .*All-clear 1\d h", still, re.DOTALL)
+    assert re.search(
+        r"about [123] h.* by day and \d h.* at night", page.locator("#delays").inner_text()
+    )
+    assert page.locator("#delays .plot .columns").get_attribute("d").count("M") == 23  # one is out
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
 def test_homes_are_ranked_and_their_names_stay_text(page, tmp_path):
     homes = {"Annex": plain_days(20), HOSTILE: [*LATE, (at(3, "09:00"), HOSTILE, None)]}
     events = pl.concat(table(rows).with_columns(home=pl.lit(name)) for name, rows in homes.items())

@@ -137,7 +137,7 @@ def spoiled(folder, change):
 @pytest.mark.parametrize(
     ("change", "why"),
     [
-        (lambda a: a | {"about": np.array('{"format": 3}')}, "later Hearthbeat"),
+        (lambda a: a | {"about": np.array('{"format": 4}')}, "later Hearthbeat"),
         (lambda a: a | {"about": np.array("[]")}, "not a model"),
         (lambda a: a | {"0/output": np.array([print], object)}, "not a model"),
         (lambda a: a | {"0/input": a["0/input"][:, :5]}, "not a model"),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hearthbeat.simulation.twin import change_home, simulate
     from hearthbeat.sources.reading import read
     from hearthbeat.training.homes import train
+    from hearthbeat.watch.outages import shared_outages
 
 __all__ = [
     "Analysis",
@@ -26,6 +27,7 @@ __all__ = [
     "load_models",
     "read",
     "reproduce",
+    "shared_outages",
     "simulate",
     "train",
 ]
@@ -40,6 +42,7 @@ _MODULES = {
     "Monitor": "monitor",
     "read": "sources.reading",
     "reproduce": "evaluation.reproduction",
+    "shared_outages": "watch.outages",
     "simulate": "simulation.twin",
     "train": "training.homes",
 }

@@ -23,24 +23,35 @@ from hearthbeat.sources.home import Home
 from hearthbeat.sources.mixed import read_with_counts
 from hearthbeat.sources.reading import PathLike, Reading
 from hearthbeat.tables import tabulate
-from hearthbeat.timeline.frame import to_us
+from hearthbeat.timeline.frame import from_us, to_us
 from hearthbeat.watch.hourly import fell_silent
+from hearthbeat.watch.outages import Outage, shared_outages
 from hearthbeat.wording import say
 
 DAYS_WORTH_WORKERS = 600  # starting them takes as long as judging some 200
 
 
 def analyze_home(
-    recording: Recording, monitor: Monitor | None = None, progress: Progress | None = None
+    recording: Recording,
+    monitor: Monitor | None = None,
+    progress: Progress | None = None,
+    outages: Sequence[Outage] = (),
 ) -> HomeAnalysis:
-    monitor = monitor or Monitor(recording.home)
+    monitor, zone = monitor or Monitor(recording.home), ZoneInfo(recording.home.timezone)
     judged = []
     for events in recording.events.iter_slices(EVENTS_AT_A_TIME):
-        judged += monitor.feed(events)
+        judged += monitor.feed(events, outages=outages)
         if progress:
             progress.advance(len(events))
+    if told := [outage.found_us for outage in outages if outage.is_told]:
+        # The home may never have been heard again.
+        judged += monitor.feed(recording.events.clear(), from_us(told[-1], zone), outages)
     judged += monitor.preview()
-    return _summed_up(recording, monitor.observer.doors.settle(recording.home), judged)
+    analysis = _summed_up(recording, monitor.observer.doors.settle(recording.home), judged)
+    watch = monitor.observer.watch
+    return replace(
+        analysis, present=monitor.present(), stillness=watch.stillness if watch else None
+    )
 
 
 def _summed_up(recording: Recording, home: Home, judged: Sequence[JudgedDay]) -> HomeAnalysis:
@@ -54,6 +65,7 @@ def _summed_up(recording: Recording, home: Home, judged: Sequence[JudgedDay]) ->
 def _analyze_one(
     recording: Recording,
     models: Models,
+    outages: Sequence[Outage],
     *,
     method: Method,
     sensitivity: Sensitivity,
@@ -65,7 +77,7 @@ def _analyze_one(
         monitor = Monitor(
             home, method=method, sensitivity=sensitivity, episodes=episodes, models=models
         )
-        return analyze_home(recording, monitor, progress)
+        return analyze_home(recording, monitor, progress, outages)
     judge, zone = (
         Judge(home, method=method, sensitivity=sensitivity, models=models),
         ZoneInfo(home.timezone),
@@ -110,7 +122,11 @@ def analyze_reading(
     if models and (models.general or models.own):
         recordings = tuple(map(_with_its_model_named, recordings, given))
     run = partial(_analyze_one, method=method, sensitivity=sensitivity, episodes=episodes)
-    tasks = [partial(run, *pair) for pair in zip(recordings, given, strict=True)]
+    outages = shared_outages([r for r in recordings if not isinstance(r, CountedRecording)])
+    tasks = [
+        partial(run, recording, own, outages.get(recording.home.name, ()))
+        for recording, own in zip(recordings, given, strict=True)
+    ]
     days, title = sum(len(recording.dates) for recording in recordings), say("progress.analysing")
     if len(tasks) > 1 and days >= DAYS_WORTH_WORKERS:
         from hearthbeat.workers import run_all
@@ -119,7 +135,11 @@ def analyze_reading(
     else:
         with Progress(title, sum(len(r.events) for r in recordings), shown=progress) as bar:
             homes = [task(progress=bar) for task in tasks]
-    notes = [say("note.given_verdict")] if models and models.verdict else []
+    notes = [
+        say(f"note.given_{kind}")
+        for kind in ("verdict", "stillness")
+        if getattr(models, kind, None)
+    ]
     return Analysis(tuple(homes), reading.set_aside, (*reading.notes, *notes), method)
 
 

@@ -22,7 +22,7 @@ from hearthbeat.timeline.frame import HOUR, Frame
 from hearthbeat.verdict.cases import Cases
 from hearthbeat.verdict.decide import Declared, Status, Verdict, decide, limits_for
 from hearthbeat.verdict.slow_change import describe_drift
-from hearthbeat.watch.alerts import Alert, AlertKind
+from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice
 
 LEVEL_DAYS = 28
 LIVED_IN_MINUTES = 60
@@ -36,6 +36,7 @@ class JudgedDay:
     verdict: Verdict
     episodes: Sequence[Episode]
     alerts: list[Alert]
+    all_clears: list[AllClear]
     case: date | None  # for an unusual day, the first of its run
     learned: bool  # it became part of the routine
     starts_afresh: bool  # earlier days no longer count
@@ -98,7 +99,7 @@ class Judge:
         finding = self._detector.score(day)
         return finding, decide(day, finding, self._limits, self._declared(day))
 
-    def take(self, day: Day, episodes: Sequence[Episode], alerts: Sequence[Alert]) -> JudgedDay:
+    def take(self, day: Day, episodes: Sequence[Episode], notices: Sequence[Notice]) -> JudgedDay:
         if starts_afresh := day.date in self._home.plans.new_normal:
             self._start_afresh()
         self._notice_return(day := self._in_context(day))
@@ -115,11 +116,13 @@ class Judge:
             noticed = self._drift.learn(day.date, watched_figures(day))
             messages += [(AlertKind.DRIFT, describe_drift(drift)) for drift in noticed]
         due_us = Frame.of(day.date, ZoneInfo(self._home.timezone)).end_us if messages else 0
+        alerts = [notice for notice in notices if isinstance(notice, Alert)]
         return JudgedDay(
             day=day,
             verdict=verdict,
             episodes=episodes,
             alerts=[*alerts, *(Alert(due_us, *message) for message in messages)],
+            all_clears=[notice for notice in notices if isinstance(notice, AllClear)],
             case=self._cases.began if unusual else None,
             learned=learned,
             starts_afresh=starts_afresh,

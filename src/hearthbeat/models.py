@@ -28,10 +28,12 @@ from hearthbeat.routine.stretches import COLUMNS, ROWS
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike
+from hearthbeat.watch.silence_inputs import AT_START, BY_STEP
+from hearthbeat.watch.survival import StillnessModel, ending_odds
 
 # By kind, so that an earlier release still opens the kinds that it knows.
-FORMATS = {"general": 1, "own": 1, "verdict": 2}
-GENERAL, VERDICT = "general.npz", "verdict.npz"
+FORMATS = {"general": 1, "own": 1, "verdict": 2, "stillness": 3}
+GENERAL, VERDICT, STILLNESS = "general.npz", "verdict.npz", "stillness.npz"
 SHARED = ("spreads", "tails", "landmarks")  # of a verdict model, stored after its networks
 MAX_UNPACKED_BYTES = 64 * 2**20
 DAMAGED = (
@@ -43,16 +45,22 @@ DAMAGED = (
     TypeError,
     ValueError,
 )
+ONE_OF_EACH = {
+    dict: "general recognisers",
+    VerdictModel: "verdict models",
+    StillnessModel: "stillness models",
+}
 DESCRIBED = [field.name for field in fields(OwnRecogniser) if field.name != "networks"]
 
 
 @dataclass(frozen=True, repr=False)
 class Models:
-    """Where there is no `general` recogniser or `verdict`, the shipped one is used."""
+    """Where there is no `general` recogniser, `verdict` or `stillness`, the shipped one is used."""
 
     general: Weights | None = None
     own: tuple[OwnRecogniser, ...] = ()
     verdict: VerdictModel | None = None
+    stillness: StillnessModel | None = None
 
     def own_for(self, home: Home) -> OwnRecogniser | None:
         """Of those taught on these sensors, the one of this name or else the only one."""
@@ -67,7 +75,7 @@ class Models:
             own = self.own_for(home)
             if own and own.home.lower() != home.name.lower() and sum(map(own.suits, homes)) > 1:
                 own = None
-            given.append(Models(self.general, (own,) if own else (), self.verdict))
+            given.append(Models(self.general, (own,) if own else (), self.verdict, self.stillness))
         return given
 
     def write(self, folder: PathLike) -> None:
@@ -79,12 +87,18 @@ class Models:
             about = {name: getattr(verdict, name) for name in ("level", "homes", "kinds")}
             shared = {name: getattr(verdict, name) for name in SHARED}
             _write(folder / VERDICT, {"kind": "verdict", **about}, [*verdict.networks, shared])
+        if stillness := self.stillness:
+            _write(
+                folder / STILLNESS,
+                {"kind": "stillness", "homes": stillness.homes},
+                stillness.networks,
+            )
         for own in self.own:
             about = {"kind": "own"} | {name: getattr(own, name) for name in DESCRIBED}
             _write(folder / f"{file_stem(own.home.lower())}.npz", about, own.networks)
 
     def __repr__(self) -> str:
-        names = [name for name in ("general", "verdict") if getattr(self, name)]
+        names = [name for name in ("general", "verdict", "stillness") if getattr(self, name)]
         names += [own.home for own in self.own]
         return f"<Models: {', '.join(names)}>"
 
@@ -125,7 +139,14 @@ def _verdict(about: dict[str, Any], networks: list[Weights]) -> VerdictModel:
     return model
 
 
-def _read(path: Path) -> Weights | OwnRecogniser | VerdictModel:
+def _stillness(about: dict[str, Any], networks: list[Weights]) -> StillnessModel:
+    for weights in networks or [{}]:
+        inputs = np.ones((1, 1, AT_START), "f"), np.ones((1, 2, BY_STEP), "f")
+        _usable(ending_odds(weights, *inputs), 2)
+    return StillnessModel(networks, list(map(str, about["homes"])))
+
+
+def _read(path: Path) -> Weights | OwnRecogniser | VerdictModel | StillnessModel:
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_UNPACKED_BYTES // 2**20} MiB.")
@@ -140,6 +161,8 @@ def _read(path: Path) -> Weights | OwnRecogniser | VerdictModel:
     # A trial run finds what is missing or misshapen now, and not in the middle of an analysis.
     if about["kind"] == "verdict":
         return _verdict(about, networks)
+    if about["kind"] == "stillness":
+        return _stillness(about, networks)
     if about["kind"] == "general":
         _usable(general_scores(networks[0], np.ones((1, INPUTS), "f")), len(Activity))
         _usable(networks[0]["shares"][None], len(Activity))
@@ -153,7 +176,7 @@ def _read(path: Path) -> Weights | OwnRecogniser | VerdictModel:
 
 
 def load_models(folder: PathLike) -> Models:
-    general, own, verdict = None, [], None
+    own, shared = [], dict[type, Any]()
     for path in [Path(folder)] if Path(folder).is_file() else sorted(Path(folder).glob("*.npz")):
         try:
             model = _read(path)
@@ -165,16 +188,13 @@ def load_models(folder: PathLike) -> Models:
             ) from None
         if isinstance(model, OwnRecogniser):
             own.append(model)
-        elif isinstance(model, VerdictModel) and not verdict:
-            verdict = model
-        elif isinstance(model, dict) and not general:
-            general = model
-        else:
-            kind = "general recognisers" if isinstance(model, dict) else "verdict models"
-            raise InputError(f"{folder} holds two {kind}; keep one.")
-    if not (general or own or verdict):
+        elif shared.setdefault(type(model), model) is not model:
+            raise InputError(f"{folder} holds two {ONE_OF_EACH[type(model)]}; keep one.")
+    if not (own or shared):
         raise InputError(f"{folder} holds no models; `hearthbeat train` makes them.")
-    return Models(general, tuple(own), verdict)
+    return Models(
+        shared.get(dict), tuple(own), shared.get(VerdictModel), shared.get(StillnessModel)
+    )
 
 
 @cache
@@ -187,3 +207,9 @@ def shipped_general() -> Weights:
 def shipped_verdict() -> VerdictModel:
     with as_file(files("hearthbeat.detectors") / VERDICT) as path:
         return cast(VerdictModel, load_models(path).verdict)
+
+
+@cache
+def shipped_stillness() -> StillnessModel:
+    with as_file(files("hearthbeat.watch") / STILLNESS) as path:
+        return cast(StillnessModel, load_models(path).stillness)

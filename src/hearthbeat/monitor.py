@@ -1,5 +1,6 @@
 """One home's whole path, a day at a time. A history is the same steps, given many days at once."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from datetime import datetime
 
@@ -10,6 +11,9 @@ from hearthbeat.models import Models
 from hearthbeat.observer import Observer
 from hearthbeat.options import EpisodeSource, Method, Sensitivity
 from hearthbeat.sources.home import Home
+from hearthbeat.watch.alerts import MORNING_KINDS, Alert, AllClear
+from hearthbeat.watch.outages import Outage
+from hearthbeat.watch.present import Present
 
 
 class Monitor:
@@ -27,16 +31,29 @@ class Monitor:
         self.home = home
         self.observer = Observer(home, sensitivity=sensitivity, episodes=episodes, models=models)
         self._judge = Judge(home, method=method, sensitivity=sensitivity, models=models)
+        self.alerts: list[Alert] = []  # those that the latest `feed` raised
+        self.all_clears: list[AllClear] = []
 
-    def feed(self, events: pl.DataFrame, until: datetime | None = None) -> list[JudgedDay]:
+    def feed(
+        self, events: pl.DataFrame, until: datetime | None = None, outages: Sequence[Outage] = ()
+    ) -> list[JudgedDay]:
         """Take in the events since the last call; return the days that nothing later can change.
 
         `until` says that the source was listening up to then. It defaults to the last event.
+        `outages` are those that `shared_outages` has found for this home so far.
         """
-        seen = self.observer.feed(events, until)
-        return [self._judge.take(s.day, s.episodes, s.alerts) for s in seen]
+        seen, raised = self.observer.feed(events, until, outages), self.observer.raised
+        judged = [self._judge.take(s.day, s.episodes, s.notices) for s in seen]
+        morning = (a for day in judged for a in day.alerts if a.kind in MORNING_KINDS)
+        self.alerts = sorted([*(n for n in raised if isinstance(n, Alert)), *morning])
+        self.all_clears = [notice for notice in raised if isinstance(notice, AllClear)]
+        return judged
 
     def preview(self) -> list[JudgedDay]:
         """The days begun but not yet settled, as they look so far. Changes nothing."""
         judge = deepcopy(self._judge)
-        return [judge.take(s.day, s.episodes, s.alerts) for s in self.observer.preview()]
+        return [judge.take(s.day, s.episodes, s.notices) for s in self.observer.preview()]
+
+    def present(self) -> Present:
+        """How things stand at the time that was last fed. Changes nothing."""
+        return self.observer.present()

@@ -1,8 +1,8 @@
 """One home's events in; out come its days, their episodes, and the alerts that cannot wait."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -13,20 +13,24 @@ from hearthbeat.activities.episodes import Activity, Episode
 from hearthbeat.activities.recognition import Recogniser
 from hearthbeat.activities.rules import recognise
 from hearthbeat.errors import InputError
-from hearthbeat.models import Models, shipped_general
+from hearthbeat.models import Models, shipped_general, shipped_stillness
 from hearthbeat.options import EpisodeSource, Sensitivity
 from hearthbeat.routine.day import Day, summarise
 from hearthbeat.routine.trail import Trail, trail_of
 from hearthbeat.routine.visits import find_visits
 from hearthbeat.sources.events import SCHEMA, Recording
 from hearthbeat.sources.home import Home
+from hearthbeat.timeline.arrays import Flags
 from hearthbeat.timeline.entrances import DoorTally
 from hearthbeat.timeline.frame import OPENS, Frame, from_us, to_us
 from hearthbeat.timeline.minutes import build_timeline
 from hearthbeat.timeline.signals import Signals, still_needed
 from hearthbeat.timeline.thresholds import Levels
-from hearthbeat.watch.alerts import Alert
-from hearthbeat.watch.silence import SilenceWatch
+from hearthbeat.watch.alerts import Notice, in_order
+from hearthbeat.watch.home_watch import HomeWatch
+from hearthbeat.watch.outages import Outage
+from hearthbeat.watch.present import Present, nothing_seen, present
+from hearthbeat.watch.vitals import Ranges
 
 EVENTS_AT_A_TIME = 200_000
 
@@ -36,7 +40,7 @@ class SeenDay:
     day: Day
     trail: Trail
     episodes: list[Episode]
-    alerts: list[Alert]
+    notices: list[Notice]
 
 
 class Observer:
@@ -57,13 +61,21 @@ class Observer:
         models = models or Models()
         general, own = models.general or shipped_general(), models.own_for(home)
         self._recogniser = Recogniser(home, general, own) if by_model else None
-        self._watch = SilenceWatch(self._zone, sensitivity, home.plans)
+        self._watching = sensitivity, models.stillness or shipped_stillness()
+        self.watch: HomeWatch | None = None  # from the first event on
+        self.raised: list[Notice] = []  # by the latest feed
+        self._unsettled: list[Notice] = []  # since the last day that was settled
+        self._outages: Sequence[Outage] = ()
+        # The watch may not know what the rest of a frame will teach.
+        self._known: tuple[Flags, Ranges] | None = None
         self._events = pl.DataFrame(schema=SCHEMA)
         self._next_day: date | None = None
         self._until_us = 0
         self._as_frame_opens = Activity.UNKNOWN
 
-    def feed(self, events: pl.DataFrame, until: datetime | None = None) -> list[SeenDay]:
+    def feed(
+        self, events: pl.DataFrame, until: datetime | None = None, outages: Sequence[Outage] = ()
+    ) -> list[SeenDay]:
         """As `Monitor.feed`, without verdicts."""
         if events.schema != SCHEMA:
             raise InputError("Feed the `events` of a recording that `read` made.")
@@ -71,9 +83,13 @@ class Observer:
             if to_us(events["time"][0]) < self._until_us:
                 raise InputError("Events must not be older than those already fed.")
             self._next_day = self._next_day or events["time"][0].astimezone(self._zone).date()
+            self.watch = self.watch or HomeWatch(
+                self.home, to_us(events["time"][0]), *self._watching
+            )
             self._events = pl.concat([self._events, events])
             self._until_us = to_us(events["time"][-1])
         self._until_us = max(self._until_us, to_us(until) if until else 0)
+        self.raised, self._outages = [], outages
         seen = list(self._observe(provisionally=False))
         if seen and self._next_day:
             opens_us = Frame.of(self._next_day, self._zone).start_us
@@ -86,30 +102,51 @@ class Observer:
         """The days begun but not yet settled, as they look so far. Changes nothing."""
         return list(deepcopy(self)._observe(provisionally=True))
 
+    def present(self) -> Present:
+        """Changes nothing."""
+        if not self.watch:
+            return nothing_seen()
+        signals, watch = Signals.of(self.home, self._events), deepcopy(self.watch)
+        self._advance(watch, signals, self._until_us + 1)
+        return present(watch, signals)
+
+    def _advance(self, watch: HomeWatch, signals: Signals, until_us: int) -> list[Notice]:
+        entrances, ranges = self._known or (self.doors.entrances(signals, 0), {})
+        return watch.advance(signals, until_us, entrances, ranges, self._outages)
+
     def _observe(self, provisionally: bool) -> Iterator[SeenDay]:
-        if self._next_day is None:
+        if not (self._next_day and self.watch):
             return
         signals = Signals.of(self.home, self._events)
         annotations = Annotations.of(self._events) if self._annotated else None
         last_day = from_us(self._until_us, self._zone).date()
         while self._next_day <= last_day:
             frame = Frame.of(self._next_day, self._zone)
+            # Until the record ends, more events may come with the time of the last.
+            notices = self._advance(
+                self.watch, signals, min(frame.end_us, self._until_us + provisionally)
+            )
+            self.raised += notices
+            self._unsettled += notices
             if frame.end_us > self._until_us and not provisionally:
                 return
-            yield self._observe_day(signals, annotations, frame, is_last=frame.day == last_day)
-            self._next_day += timedelta(days=1)
+            trusted = signals.without(self.watch.blanks, frame.start_us, frame.end_us)
+            day, trail, episodes = self._observe_day(
+                trusted, annotations, frame, frame.day == last_day
+            )
+            day = replace(day, silent_rooms=self.watch.health.silent_rooms())
+            yield SeenDay(day, trail, episodes, in_order(self._unsettled))
+            self._next_day, self._unsettled = self._next_day + timedelta(days=1), []
 
     def _observe_day(
         self, signals: Signals, annotations: Annotations | None, frame: Frame, is_last: bool
-    ) -> SeenDay:
-        # The watch goes first: it may not know what the rest of this frame will teach.
-        known_entrances = self.doors.entrances(signals, self._watch.checked_until_us)
-        alerts = self._watch.advance(signals, known_entrances, min(frame.end_us, self._until_us))
-
+    ) -> tuple[Day, Trail, list[Episode]]:
         self.doors.learn(signals, frame)
-        timeline = build_timeline(signals, frame, self.doors.entrances(signals, frame.end_us))
+        entrances = self.doors.entrances(signals, frame.end_us)
+        timeline = build_timeline(signals, frame, entrances)
         self.levels.learn(timeline)
         thresholds = self.levels.thresholds()
+        self._known = entrances, thresholds.vitals
         if annotations:
             doings = annotations.doings(timeline)
         elif self._recogniser:
@@ -123,7 +160,7 @@ class Observer:
         trail = trail_of(timeline, self.home)
         day = summarise(timeline, doings, thresholds, trail, find_visits(trail))
         episodes = doings.episodes(frame, frame.hours(-12, 24 if is_last else 12))
-        return SeenDay(day, trail, episodes, alerts)
+        return day, trail, episodes
 
 
 def observed(recording: Recording, models: Models | None = None) -> list[SeenDay]:

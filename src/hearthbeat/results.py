@@ -14,6 +14,8 @@ from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike
 from hearthbeat.tables import TABLE_NAMES, Tables, write_csv
 from hearthbeat.views.pages import remove_pages
+from hearthbeat.watch.present import Present
+from hearthbeat.watch.stillness import StillnessWatch
 
 FALLEN_SILENT_AFTER = timedelta(hours=14)
 
@@ -26,6 +28,8 @@ class HomeAnalysis:
     tables: Tables
     last_activity: datetime
     notes: tuple[str, ...]
+    present: Present | None = None  # as the record ends; like `stillness`, not from hourly counts
+    stillness: StillnessWatch | None = None
 
     @property
     def trends(self) -> list[Trend]:
@@ -69,6 +73,10 @@ class Analysis:
     @property
     def alerts(self) -> pl.DataFrame:
         return self._joined("alerts")
+
+    @property
+    def all_clears(self) -> pl.DataFrame:
+        return self._joined("all_clears")
 
     @property
     def episodes(self) -> pl.DataFrame:

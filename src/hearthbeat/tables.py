@@ -25,6 +25,7 @@ class Tables:
 
     days: pl.DataFrame
     alerts: pl.DataFrame
+    all_clears: pl.DataFrame
     episodes: pl.DataFrame
     markers: pl.DataFrame
     habits: pl.DataFrame
@@ -57,9 +58,22 @@ def _days(judged: Sequence[JudgedDay]) -> pl.DataFrame:
 
 
 def _alerts(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
-    rows = [(a.time_us, a.kind.value, a.message) for day in judged for a in day.alerts]
-    schema = {"time": pl.Int64, "kind": pl.String, "message": pl.String}
+    rows = [
+        (a.time_us, a.kind.value, a.message, a.audience.value) for j in judged for a in j.alerts
+    ]
+    schema = {"time": pl.Int64, **dict.fromkeys(("kind", "message", "audience"), pl.String)}
     return pl.DataFrame(rows, schema, orient="row").with_columns(_on_clock("time", timezone))
+
+
+def _all_clears(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
+    rows = [
+        (time_us, alert.kind.value, message, alert.audience.value, alert.time_us)
+        for day in judged
+        for time_us, alert, message in day.all_clears
+    ]
+    schema = {"time": pl.Int64, **dict.fromkeys(("kind", "message", "audience"), pl.String)}
+    table = pl.DataFrame(rows, schema | {"alert_time": pl.Int64}, orient="row")
+    return table.with_columns(_on_clock(name, timezone) for name in ("time", "alert_time"))
 
 
 def _episodes(judged: Sequence[JudgedDay], recording: Recording) -> pl.DataFrame:
@@ -130,6 +144,7 @@ def tabulate(
     tables = (
         _days(judged),
         _alerts(judged, home.timezone),
+        _all_clears(judged, home.timezone),
         _episodes(judged, recording),
         _markers(judged, home.timezone),
         _habits(habits),

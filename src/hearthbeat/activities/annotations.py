@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from hearthbeat.activities.episodes import Activity, Doings
 from hearthbeat.timeline.arrays import Ints
-from hearthbeat.timeline.frame import MINUTE_US
+from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.timeline.minutes import Timeline
-from hearthbeat.timeline.signals import HOUR_US
 
 PAIRED = re.compile(r'(?i)(.+?)[\s=]+"?(begin|end)"?')
 LONGEST_OPEN_LABEL_US = 16 * HOUR_US  # a `begin` that is older has lost its `end`

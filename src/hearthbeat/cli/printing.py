@@ -58,7 +58,7 @@ def show_analysis(analysis: "Analysis", out: Path, report: bool) -> None:
     alerts = [
         (time, f"{home.home.name}, " if homes else "", message)
         for home in analysis.homes
-        for _, time, kind, message in home.tables.alerts.iter_rows()
+        for time, kind, message in home.tables.alerts.select("time", "kind", "message").iter_rows()
         if kind != "unusual-day"
     ]
     if alerts:

@@ -25,17 +25,22 @@ def train(
     verdict: Annotated[
         bool, typer.Option("--verdict", help="Fit the verdict's model instead. Needs no labels.")
     ] = False,
+    stillness: Annotated[
+        bool,
+        typer.Option("--stillness", help="Fit the limits of stillness instead. Needs no labels."),
+    ] = False,
     seed: inputs.Seed = 0,
     date_order: inputs.Order = None,
     encoding: inputs.Encoding = "utf-8",
 ) -> None:
-    """Learn to recognise activities from labelled events, or with --verdict to judge days."""
+    """Learn to recognise activities from labelled events, or to judge days or stillness."""
     from hearthbeat.activities.annotations import activity_of
     from hearthbeat.folders import private_folder
     from hearthbeat.training import homes
 
     private_folder(out)  # so that a folder that cannot be made is known before the long work
-    options = {"own": own, "general": general, "check": check, "verdict": verdict, "seed": seed}
+    options = {"own": own, "general": general, "check": check, "seed": seed}
+    options |= {"verdict": verdict, "stillness": stillness}
     run = partial(homes.train, files, home=home, date_order=date_order, encoding=encoding)
     trained = inputs.asking_for_zone(partial(run, **options), timezone)
     trained.write(out)
@@ -48,6 +53,8 @@ def train(
         show("Fitted a general recogniser, which takes the place of the shipped one.")
     if trained.verdict:
         show(f"Fitted the verdict on {len(trained.verdict.homes)} homes.")
+    if trained.stillness:
+        show(f"Fitted the limits of stillness on {len(trained.stillness.homes)} homes.")
     if trained.checks is not None:
         show("Fitted on the first 70% of days and scored on the rest (1 is perfect):")
         for name, model, f1, balanced in trained.checks.rows():

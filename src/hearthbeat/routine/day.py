@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,17 @@ LIFELESS_FOR_MINUTES = 12 * HOUR
 STRAY_MINUTES, MOST_STRAY_MINUTES, STRAY_SHARE = 3, 20, 0.12
 BLIND_MINUTES_AN_HOUR = 2
 LIVED_IN = np.isin(ROOMS, [Room.BEDROOM, Room.BATHROOM, Room.KITCHEN, Room.LIVING])
+INDOORS = np.array([room is not Room.ENTRANCE for room in ROOMS])
 
 Spans = tuple[tuple[int, int], ...]  # clock minutes, from and to
+
+
+class SilentRoom(NamedTuple):
+    """Its motion sensors have stopped while the others go on, and nobody knows why."""
+
+    room: Room
+    since: date
+    wholly: bool  # nor is a fridge or cupboard there being used
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,8 @@ class Day:
     unseen: Spans  # trips excepted
     visits: Spans = ()  # with signs of company
     planned_visits: Spans = ()
+    silent_rooms: tuple[SilentRoom, ...] = ()
+    lacks_a_room: bool = False  # one whose sensor was down for much of it
     usual_movement: float = 0  # the median `daytime_movement` of earlier days
     is_counted: bool = False  # known only by hourly counts, from which minutes are estimated
 
@@ -120,6 +132,7 @@ def summarise(
     seen = np.vstack([timeline.reporting & known, known])
     counts = np.vstack([timeline.counts, timeline.moves]) * seen
     clock, seen_minutes = frame.clock[today], _by_hour(frame, seen)
+    room_minutes = seen_minutes[:-1][timeline.fitted & INDOORS].sum(axis=1)
     markers = measure(timeline, doings, known, thresholds)
     intervals = doings.intervals(frame, frame.hours(-12, 24))
 
@@ -146,4 +159,5 @@ def summarise(
         trips=spans(trips),
         unseen=spans(~(known | trips)),
         visits=visits,
+        lacks_a_room=bool((room_minutes < MIN_KNOWN_SHARE * seen_minutes[-1].sum()).any()),
     )

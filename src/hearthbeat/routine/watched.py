@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthbeat.routine.day import Day
+from hearthbeat.routine.day import INDOORS, Day
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.stretches import MIN_SEEN_SHARE
 from hearthbeat.routine.trail import ROW
-from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY
 
@@ -47,7 +46,6 @@ WATCHED = (
     Watched("night_heart_rate", Unit.PER_MINUTE, "heart", 1, 2.5, 5, (2.6, 2.6)),
 )
 NIGHT_HOURS = slice(0, 6)
-INDOORS = np.array([room is not Room.ENTRANCE for room in ROOMS])
 
 
 def watched_figures(day: Day) -> Floats:
@@ -56,7 +54,7 @@ def watched_figures(day: Day) -> Floats:
     night = np.s_[ROW["bathroom_hours" if day.is_counted else "bathroom_visits"], NIGHT_HOURS]
     trips = day.measures[night].sum() if day.measured[night].mean() >= MIN_SEEN_SHARE else np.nan
     figures = day.markers | {
-        "movement": DAY * moved / day.seen_minutes[-1].sum(),
+        "movement": np.nan if day.lacks_a_room else DAY * moved / day.seen_minutes[-1].sum(),
         "night_trips": trips,
     }
     return np.array([figures[watched.name] for watched in WATCHED], float)

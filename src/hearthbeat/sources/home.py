@@ -52,6 +52,7 @@ class Sensor:
     name: str
     kind: Kind
     room: Room | None = None
+    sign_of_life: bool | None = None  # the user's word: never one, or out of any pet's reach
 
     @property
     def zone(self) -> Room:
@@ -73,6 +74,7 @@ class Home:
     sensors: tuple[Sensor, ...]
     markers: MarkerRules = field(default_factory=dict)
     plans: Plans = field(default_factory=Plans)
+    pet: bool = False  # or anything else that moves about by itself
 
     def names(self, kinds: frozenset[Kind]) -> list[str]:
         return [sensor.name for sensor in self.sensors if sensor.kind in kinds]

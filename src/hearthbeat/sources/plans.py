@@ -1,4 +1,4 @@
-"""What a carer knows and the sensors do not: absences, upheavals, visits, and fresh starts."""
+"""What a carer knows and the sensors do not: absences, upheavals, visits, fresh starts, faults."""
 
 import re
 from datetime import date, time
@@ -98,15 +98,24 @@ class Visit(Strict):
         return self
 
 
+class ConfirmedFault(Strict):
+    """It holds from that day until the sensor works again, so nothing is switched off for good."""
+
+    sensor: str
+    confirmed: Date
+    note: str = ""
+
+
 class Plans(Strict):
     away: tuple[Period, ...] = ()
     expected: tuple[Period, ...] = ()
     visits: tuple[Visit, ...] = ()
     new_normal: tuple[Date, ...] = ()
+    faults: tuple[ConfirmedFault, ...] = ()
 
-    _one_or_many = field_validator("away", "expected", "visits", "new_normal", mode="before")(
-        _as_list
-    )
+    _one_or_many = field_validator(
+        "away", "expected", "visits", "new_normal", "faults", mode="before"
+    )(_as_list)
 
     def together_with(self, other: "Plans") -> "Plans":
         both = {name: getattr(self, name) + getattr(other, name) for name in Plans.model_fields}
@@ -117,6 +126,10 @@ class Plans(Strict):
 
     def is_expected(self, day: date) -> bool:
         return any(period.covers(day) for period in self.expected)
+
+    def confirms_fault(self, sensor: str, first: date, last: date) -> bool:
+        named = (fault for fault in self.faults if fault.sensor.lower() == sensor.lower())
+        return any(first <= fault.confirmed <= last for fault in named)
 
     def sets_apart(self, day: date) -> bool:
         """Whether the day is to stay out of the routine."""

@@ -64,10 +64,11 @@ def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
         for sensor in home.sensors
         if sensor.room is None and sensor.kind in ACTIVITY_KINDS - {Kind.ENTRANCE}
     ]
+    named = dict.fromkeys([*settings.sensors, *(fault.sensor for fault in settings.faults)])
     names = {
         "unplaced": unplaced,
         "unused": home.names(frozenset({Kind.IGNORED})),
-        "not_in_data": [name for name in settings.sensors if name.lower() not in known],
+        "not_in_data": [name for name in named if name.lower() not in known],
     }
     return tuple(
         say(f"note.{key}", count=len(found), names=listed(found))

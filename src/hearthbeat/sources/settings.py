@@ -26,6 +26,7 @@ def known_timezone(name: str) -> str:
 class SensorSettings(Strict):
     kind: Kind | None = None
     room: Room | None = None
+    sign_of_life: bool | None = None
 
     @field_validator("kind", "room", mode="before")
     @classmethod
@@ -40,6 +41,7 @@ class MarkerSettings(Strict):
 
 class HomeSettings(Plans):
     timezone: str | None = None
+    pet: bool | None = None
     sensors: dict[str, SensorSettings] = Field(default_factory=dict)
     markers: dict[str, MarkerSettings] = Field(default_factory=dict)
 
@@ -53,7 +55,8 @@ class HomeSettings(Plans):
         return {name: rule.model_dump(exclude_none=True) for name, rule in self.markers.items()}
 
     def home(self, name: str, timezone: str, sensors: Iterable[Sensor]) -> Home:
-        return Home(name, timezone, tuple(sensors), self.marker_rules, self.together_with(Plans()))
+        plans = self.together_with(Plans())
+        return Home(name, timezone, tuple(sensors), self.marker_rules, plans, bool(self.pet))
 
     def correct(self, sensor: Sensor) -> Sensor:
         for name, given in self.sensors.items():
@@ -73,6 +76,7 @@ class Settings(HomeSettings):
         return own.model_copy(
             update={
                 "timezone": own.timezone or self.timezone,
+                "pet": self.pet if own.pet is None else own.pet,
                 "sensors": self.sensors | own.sensors,
                 "markers": self.markers | own.markers,
                 **dict(self.together_with(own)),

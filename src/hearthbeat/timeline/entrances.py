@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Home, Kind, Room, Sensor
+from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Home, Kind, Room
 from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 from hearthbeat.timeline.signals import Signals
@@ -63,7 +63,7 @@ class DoorTally:
     def settle(self, home: Home) -> Home:
         """The home with the doors that turned out to be entrances marked so."""
         sensors = (
-            Sensor(s.name, Kind.ENTRANCE, Room.ENTRANCE) if self.leads_outside(s.name) else s
+            replace(s, kind=Kind.ENTRANCE, room=Room.ENTRANCE) if self.leads_outside(s.name) else s
             for s in home.sensors
         )
         return replace(home, sensors=tuple(sensors))

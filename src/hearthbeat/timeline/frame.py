@@ -16,6 +16,9 @@ from hearthbeat.timeline.arrays import Ints
 HOUR = 60
 DAY = 24 * HOUR
 MINUTE_US = 60_000_000
+HOUR_US = HOUR * MINUTE_US
+DAY_US = DAY * MINUTE_US
+NEVER_US = 2**62
 OPENS = time(10)  # on the day before
 CLOSES = time(6)  # on the day after, when the following night is over
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -27,6 +30,15 @@ def to_us(moment: datetime) -> int:
 
 def from_us(time_us: int, zone: ZoneInfo) -> datetime:
     return (EPOCH + timedelta(microseconds=int(time_us))).astimezone(zone)
+
+
+def offset_us(time_us: int, zone: ZoneInfo) -> int:
+    return (from_us(time_us, zone).utcoffset() or timedelta()) // timedelta(microseconds=1)
+
+
+def minute_marks(start_us: int, end_us: int) -> Ints:
+    """The whole minutes from `start_us` up to `end_us`."""
+    return np.arange(-(-start_us // MINUTE_US) * MINUTE_US, end_us, MINUTE_US)
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ from hearthbeat.sources.home import (
 )
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.entrances import DoorTally, on_the_way_out
-from hearthbeat.timeline.frame import MINUTE_US, Frame
-from hearthbeat.timeline.signals import EXPIRY_US, HOUR_US, Signals
+from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, Frame
+from hearthbeat.timeline.signals import EXPIRY_US, Signals
 
 LONGEST_CREDIBLE_SILENCE_US = 18 * HOUR_US
 NOWHERE = -1

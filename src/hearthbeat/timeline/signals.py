@@ -1,7 +1,9 @@
 """A home's events as arrays, from which any frame's minutes are quick to cut."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,11 +15,10 @@ from hearthbeat.sources.home import (
     VITAL_KINDS,
     Home,
     Kind,
-    Sensor,
 )
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
+from hearthbeat.timeline.frame import HOUR_US
 
-HOUR_US = 3_600_000_000
 # How long a value holds after it last changed. Radars freeze on their last reading, or stick on.
 EXPIRY_US = {Kind.PRESENCE: 14 * HOUR_US, **dict.fromkeys(VITAL_KINDS, HOUR_US // 6)}
 
@@ -36,6 +37,36 @@ class Steps:
             known &= times_us - self.times_us[latest] < expiry_us
         return np.where(known, self.values[latest], np.nan)
 
+    def blanked(self, start_us: int, end_us: int) -> "Steps":
+        if self.times_us[0] >= end_us:
+            return self
+        first, last = self.times_us.searchsorted((start_us, end_us + 1))
+        return Steps(
+            np.r_[self.times_us[:first], start_us, end_us, self.times_us[last:]],
+            np.r_[self.values[:first], np.nan, self.values[last - 1 :]],
+        )
+
+
+class Rows(NamedTuple):
+    """All that one sensor sent. NaN is unavailable."""
+
+    times_us: Ints
+    values: Floats
+    fired: Flags
+    restated: Flags
+
+    def between(self, start_us: int, end_us: int) -> "Rows":
+        part = slice(*self.times_us.searchsorted((start_us, end_us)))
+        return Rows(self.times_us[part], self.values[part], self.fired[part], self.restated[part])
+
+
+class Blank(NamedTuple):
+    """A stretch in which what a sensor says, or fails to say, is no evidence."""
+
+    sensor: int
+    start_us: int
+    end_us: int
+
 
 @dataclass(frozen=True)
 class Signals:
@@ -46,6 +77,7 @@ class Signals:
     activity_us: Ints
     activity_sensor: Ints
     steps: dict[int, Steps]  # what each sensor that reports anything we use says, where it changes
+    rows: list[Rows]
 
     @classmethod
     def of(cls, home: Home, events: pl.DataFrame) -> "Signals":
@@ -55,17 +87,32 @@ class Signals:
             pl.col("sensor").cast(names).to_physical().cast(pl.Int64),
             "value",
             active=is_activity(home),
+            restated=pl.col("event") == "restatement",
         )
-        times, sensors, values, active = (column.to_numpy() for column in table)
+        times, sensors, values, active, restated = (column.to_numpy() for column in table)
         by_sensor = np.argsort(sensors, kind="stable")
         edges = np.searchsorted(sensors[by_sensor], np.arange(len(home.sensors) + 1))
-        steps = {}
+        steps, rows = {}, []
         for number, sensor in enumerate(home.sensors):
             own = by_sensor[edges[number] : edges[number + 1]]
+            rows.append(Rows(times[own], values[own], active[own], restated[own]))
             if len(own) and sensor.kind in ACTIVITY_KINDS | MEASURING_KINDS:
                 carried = sensor.kind in MEASURING_KINDS or sensor.kind is Kind.PRESENCE
-                steps[number] = _changes(times[own], values[own] if carried else values[own] * 0)
-        return cls(home, times[~np.isnan(values)], times[active], sensors[active], steps)
+                steps[number] = _changes(rows[-1].times_us, rows[-1].values * carried)
+        return cls(home, times[~np.isnan(values)], times[active], sensors[active], steps, rows)
+
+    def without(self, blanks: Sequence[Blank], start_us: int, end_us: int) -> "Signals":
+        """As if those sensors had been unavailable. Good only from `start_us` up to `end_us`."""
+        blanks = [blank for blank in blanks if blank.start_us < end_us and blank.end_us > start_us]
+        if not blanks:
+            return self
+        (times, sensors), steps = self.activity(start_us, end_us), dict(self.steps)
+        for number, first_us, last_us in blanks:
+            kept = (sensors != number) | (times < first_us) | (times >= last_us)
+            times, sensors = times[kept], sensors[kept]
+            if number in steps:
+                steps[number] = steps[number].blanked(first_us, last_us)
+        return replace(self, activity_us=times, activity_sensor=sensors, steps=steps)
 
     def activity(self, start_us: int, end_us: int) -> tuple[Ints, Ints]:
         """The times and sensors of the activity from `start_us` up to `end_us`."""
@@ -78,11 +125,6 @@ class Signals:
         if len(steps.times_us) == 1 and steps.times_us[0] <= times_us[0]:
             return np.full(len(times_us), not np.isnan(steps.values[0]))
         return ~np.isnan(steps.at(times_us))
-
-    def reporting_at(self, kinds: frozenset[Kind], time_us: int) -> list[Sensor]:
-        """The sensors of these kinds that were fitted and available at that moment."""
-        fitted, moment = self.fitted(kinds, time_us), np.array([time_us])
-        return [self.home.sensors[n] for n in fitted if self.reporting(n, moment)[0]]
 
     def fitted(self, kinds: frozenset[Kind], before_us: int) -> list[int]:
         """The sensors of these kinds that had shown up by then."""

@@ -19,6 +19,7 @@ from hearthbeat.training.general import fit_general, home_copies
 from hearthbeat.training.labelled import earlier_events, labelled_homes
 from hearthbeat.training.own import fit_own, own_labels
 from hearthbeat.training.scores import forest_labels, scores
+from hearthbeat.training.stillness import fit_stillness
 from hearthbeat.training.verdict import fit_verdict, lessons_of
 from hearthbeat.workers import run_all
 
@@ -57,18 +58,23 @@ def train(
     general: bool | None = None,
     check: bool = True,
     verdict: bool = False,
+    stillness: bool = False,
     seed: int = 0,
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
     progress: bool = True,
 ) -> Training:
-    """Fit recognisers, or the verdict. The options are those of `hearthbeat train`."""
+    """Fit recognisers, or the verdict or stillness. The options are those of `hearthbeat train`."""
     check_seed(seed)
     reading = read(source, timezone=timezone, home=home, date_order=date_order, encoding=encoding)
     reading = reading.watchable()
-    if verdict:
-        model = fit_verdict(lessons_of(reading.recordings, seed, progress), seed)
-        return Training(verdict=model, notes=tuple(reading.all_notes))
+    if verdict or stillness:
+        recordings = reading.recordings
+        return Training(
+            verdict=fit_verdict(lessons_of(recordings, seed, progress), seed) if verdict else None,
+            stillness=fit_stillness(recordings, seed, progress) if stillness else None,
+            notes=tuple(reading.all_notes),
+        )
     homes, left_out = labelled_homes(reading.recordings)
     named = {activity_of(label) for _, events in homes for label in events["label"].unique()}
     lacking = ", ".join(NAMES[a] for a in NEEDED_FOR_GENERAL if a not in named)

@@ -1,16 +1,18 @@
 """The one place where a day's status is decided."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
+from hearthbeat.sources.home import Room
 from hearthbeat.verdict.ranking import MAX_REASONS, most_telling
 from hearthbeat.verdict.reasons import (
     explain_declared_absence,
     explain_gap,
     explain_lifeless,
+    explain_silent_room,
     explain_visits,
     sentences_for,
 )
@@ -75,6 +77,27 @@ def _flagged(status: Status, finding: Finding, score: float, *context: str) -> V
 
 
 def decide(day: Day, finding: Finding | None, limits: Limits, declared: Declared | None) -> Verdict:
+    """While a room is silent for no known reason, no day is called usual."""
+    verdict = _by_evidence(day, finding, limits, declared)
+    if not day.silent_rooms or verdict.status in (Status.AWAY, Status.NO_DATA):
+        return verdict
+    reasons = (
+        *map(explain_silent_room, day.silent_rooms),
+        *verdict.reasons[: 0 if verdict.score is None else None],
+    )
+    verdict = replace(verdict, reasons=reasons[:MAX_REASONS], score=verdict.score or 0)
+    # Nobody goes for days without the bathroom, but one can without eating.
+    unfed = any(silent.room is Room.KITCHEN and silent.wholly for silent in day.silent_rooms)
+    if unfed and declared is not Declared.EXPECTED:
+        return replace(
+            verdict, status=Status.UNUSUAL, score=max(verdict.score or 0, limits.unusual)
+        )
+    return verdict if verdict.status is Status.UNUSUAL else replace(verdict, status=Status.WATCH)
+
+
+def _by_evidence(
+    day: Day, finding: Finding | None, limits: Limits, declared: Declared | None
+) -> Verdict:
     """What was seen can make a day unusual, but only a day seen whole can be called usual."""
     # Without an entrance sensor, an empty home looks lifeless.
     if day.is_lifeless and (declared is not Declared.AWAY or day.sees_entrance):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hearthbeat import wording
 from hearthbeat.detectors.base import Evidence
-from hearthbeat.routine.day import STRAY_MINUTES, Day
+from hearthbeat.routine.day import STRAY_MINUTES, Day, SilentRoom
 from hearthbeat.routine.habits import sentences
 from hearthbeat.routine.habits.diary import OUTING
 from hearthbeat.routine.markers import BY_NAME, Unit
@@ -113,3 +113,8 @@ def explain_lifeless(day: Day) -> str:
         return say("reason.lifeless")
     seen, usual = map(wording.duration, (day.daytime_movement, day.usual_movement))
     return say("reason.nearly_lifeless", seen=seen, usual=usual)
+
+
+def explain_silent_room(silent: SilentRoom) -> str:
+    since, place = wording.day_name(silent.since), say(f"in.{silent.room}")
+    return say("reason.silent_room", place=place, since=since, why=say(f"unused.{silent.room}"))

@@ -19,7 +19,7 @@ from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.verdict.decide import Status
 from hearthbeat.verdict.reasons import amount, usual_range
-from hearthbeat.watch.alerts import AlertKind
+from hearthbeat.watch.alerts import MORNING_KINDS, Audience
 
 Spans = dict[str, list[tuple[int, int]]]  # activity → clock minutes, from and to
 
@@ -80,8 +80,9 @@ def _spans_by_date(episodes: pl.DataFrame) -> dict[date, Spans]:
 
 
 def _alerts_by_date(alerts: pl.DataFrame) -> dict[date, list[AlertView]]:
-    """Without the morning-after messages, which repeat a day's verdict or a trend."""
-    urgent = alerts.filter(~pl.col("kind").is_in([AlertKind.UNUSUAL_DAY, AlertKind.DRIFT]))
+    """Those for a carer, without the morning's, which repeat a day's verdict or a trend."""
+    for_carer = pl.col("audience") != Audience.TECHNICIAN
+    urgent = alerts.filter(for_carer, ~pl.col("kind").is_in(MORNING_KINDS))
     by_date = defaultdict(list)
     for time, kind, message in urgent.select("time", "kind", "message").iter_rows():
         clock = wording.clock(time.hour * HOUR + time.minute)

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from hearthbeat.routine.habits.diary import Diary
 from hearthbeat.routine.habits.sentences import sentence
 from hearthbeat.routine.usual import LEARNING_DAYS, Usual
 from hearthbeat.views import charts, pages
+from hearthbeat.views.alerts import alert_list, delay_view
 from hearthbeat.views.days import DayView, day_views
 from hearthbeat.views.summary import RECENT_DAYS, home_row, summarise_home
 from hearthbeat.views.trends import trend_view
@@ -53,7 +55,7 @@ def _months(days: Sequence[DayView]) -> list[tuple[list[DayView], list[list[date
 
 
 def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) -> str:
-    alone = len(analysis.homes) == 1
+    alone, zone = len(analysis.homes) == 1, ZoneInfo(home.home.timezone)
     drifts = [drift for day in days for drift in day.drifts if drift.noticed == day.date]
     return pages.render(
         "home.html",
@@ -65,6 +67,9 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
         by_date={day.date: day for day in days},
         summary=summarise_home(days, home.tables.sensors, days_to_learn(analysis.method)),
         last_activity=home.last_activity,
+        present=home.present,
+        sent=alert_list(home.judged, zone),
+        delays=home.stillness and delay_view(home.stillness, home.home.pet),
         habits=_habits(home),
         trends=[trend_view(trend, drifts) for trend in home.trends],
         learning_days=LEARNING_DAYS,

@@ -1,1 +1,1 @@
-"""Events in; alerts out. Nothing here looks past the time of the alert."""
+"""Events and the time in; the present state and alerts out. No alert looks past its own time."""

@@ -1,0 +1,85 @@
+"""Going out at an hour when this person does not."""
+
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from hearthbeat.sources.home import Home, Room
+from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US
+from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice, lasting, moment
+from hearthbeat.watch.quiet_spells import HISTORY_DAYS, clock_apart
+from hearthbeat.watch.signs import Proof, Signs
+from hearthbeat.watch.silences import Silences
+from hearthbeat.watch.stillness import StillnessWatch
+from hearthbeat.wording import say
+
+GONE_FOR_US, UP_WITHIN_US = 15 * MINUTE_US, 15 * MINUTE_US
+NIGHT, DEAD_OF_NIGHT = (23 * HOUR, 5 * HOUR + 30), (30, 5 * HOUR)
+ALIKE_MINUTES, DAYS_TO_KNOW = 90, 14
+HABIT_SHARE, HABIT_NIGHTS = 0.2, 4
+
+
+def _walked_to_the_door(firings: Signs, left_us: int) -> bool:
+    """Otherwise it rattled, or somebody came in."""
+    before = firings.since(left_us - UP_WITHIN_US)
+    before = before.only(before.times_us <= left_us)
+    indoors = ~before.at_door & (before.rooms != Room.ENTRANCE.row)
+    return bool(before.at_door.any() and indoors[: before.at_door.argmax()].any())
+
+
+def _nights_out(silences: Silences, left_us: int, clock: float) -> int:
+    past = silences.past
+    alike = past.known_at(np.array([left_us]))[0] & (past.began_us < left_us - DAY_US // 2)
+    alike &= past.leaving & (clock_apart(past.clock - clock) <= ALIKE_MINUTES)
+    return len(np.unique((past.clock[alike] + DAY / 2) // DAY))
+
+
+@dataclass
+class NightExitWatch:
+    home: Home
+    open: Alert | None = None
+
+    def _moment(self, time_us: int) -> str:
+        return moment(time_us, ZoneInfo(self.home.timezone))
+
+    def _alert(self, silences: Silences, number: int) -> Alert | None:
+        left_us, clock = int(silences.signs.times_us[number]), silences.signs.clock[number]
+        nights = _nights_out(silences, left_us, clock)
+        days = min((left_us - silences.first_us) // DAY_US, HISTORY_DAYS)
+        if DEAD_OF_NIGHT[0] <= clock % DAY < DEAD_OF_NIGHT[1]:
+            is_usual = nights >= max(HABIT_NIGHTS, HABIT_SHARE * days)
+        else:
+            is_usual = nights > 0 or days < DAYS_TO_KNOW
+        if is_usual:
+            return None
+        key = "usual.learning" if days < 2 else "usual.nights" if nights else "usual.no_nights"
+        told = {"since": self._moment(left_us), "length": lasting(GONE_FOR_US)}
+        message = say("alert.night-exit", usual=say(key, count=nights, days=days), **told)
+        return Alert(left_us + GONE_FOR_US, AlertKind.NIGHT_EXIT, message)
+
+    def _clear(self, sure: Signs, until_us: int) -> list[Notice]:
+        if not (alert := self.open):
+            return []
+        back_us = int(sure.since(alert.time_us + 1).times_us[:1].min(initial=until_us))
+        if back_us >= until_us:
+            return []
+        self.open = None
+        return [AllClear(back_us, alert, say("clear.night-exit", time=self._moment(back_us)))]
+
+    def advance(self, stillness: StillnessWatch, start_us: int, until_us: int) -> list[Notice]:
+        firings, sure, notices = stillness.silences[Proof.FIRING], stillness.sure, list[Notice]()
+        own = sure if self.home.pet else firings
+        first, last = own.signs.times_us.searchsorted(
+            (start_us - GONE_FOR_US, until_us - GONE_FOR_US)
+        )
+        gone = np.diff(own.signs.times_us[first:], append=until_us)[: last - first] > GONE_FOR_US
+        at_night = (own.signs.clock[first:last] - NIGHT[0]) % DAY < (NIGHT[1] - NIGHT[0]) % DAY
+        for number in first + np.flatnonzero(gone & at_night):
+            left_us = int(own.signs.times_us[number])
+            if own.is_leaving(number) and _walked_to_the_door(firings.signs, left_us):
+                notices += self._clear(sure.signs, left_us + 1)
+                if not self.open and (alert := self._alert(own, number)):
+                    self.open = alert
+                    notices.append(alert)
+        return notices + self._clear(sure.signs, until_us)

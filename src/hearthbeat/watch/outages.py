@@ -1,0 +1,154 @@
+"""Homes that fall silent together, which is the equipment and not the people.
+
+Each stretch of silence is set against the same hours on that home's earlier days, so a night is
+no outage. Nothing here looks past the time at which carers are told.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from hearthbeat.sources.events import Recording, is_activity
+from hearthbeat.sources.home import Kind
+from hearthbeat.timeline.arrays import Flags, Floats, Ints, minutes_since
+from hearthbeat.timeline.entrances import WAY_OUT_US
+from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US, to_us
+
+MIN_HOMES = 5
+SLOT_US = 15 * MINUTE_US
+SLOTS_A_DAY, SLOTS_AN_HOUR = DAY_US // SLOT_US, HOUR_US // SLOT_US
+WINDOWS = np.array([2, 4, 8, 12, 16, 24, 40, 64])  # in slots
+HISTORY_DAYS = 28
+TOLD_AFTER_US = 4 * HOUR_US  # a shorter one is not worth waking every carer for
+# Any home is heard within the longest window, even on its first day.
+PRIOR_CHANCE = np.where(WINDOWS[-1] == WINDOWS, 0.95, 0)[:, None]
+SHARES_DOWN = np.array([0.5, 0.98])[:, None, None]
+LOG_ODDS, SURE_CHANCE = 11, 0.93
+# Of the homes that would usually be heard, in a window and in its last hour.
+MOST_HEARD_SHARE, NOT_OVER_SHARE, LAST_HOUR = 0.56, 0.75, 1
+
+
+class Outage(NamedTuple):
+    """As one home is touched by it."""
+
+    heard_us: int  # last, before it
+    found_us: int
+    end_us: int  # when this home or most others were heard again; NEVER_US while it lasts
+    homes: int
+    is_told: bool  # until then it only holds back alerts of stillness, a slot at a time
+
+
+class Hearing(NamedTuple):
+    heard_us: Ints  # every row with a value
+    left_us: Ints  # the end of each use of an entrance, with the way out
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Hearing":
+        events, time = recording.events, pl.col("time").dt.epoch("us")
+        at_door = pl.col("sensor").is_in(recording.home.names(frozenset({Kind.ENTRANCE})))
+        heard, left = (
+            events.select(time.filter(rows))["time"].to_numpy()
+            for rows in (pl.col("value").is_not_null(), at_door & is_activity(recording.home))
+        )
+        return cls(heard, left + WAY_OUT_US.max())
+
+    def last_before(self, time_us: int) -> int:
+        earlier = int(self.heard_us.searchsorted(time_us))
+        return int(self.heard_us[earlier - 1]) if earlier else 0
+
+    def next_from(self, time_us: int) -> int:
+        earlier = int(self.heard_us.searchsorted(time_us))
+        return int(self.heard_us[earlier]) if earlier < len(self.heard_us) else NEVER_US
+
+
+def _on_earlier_days(flags: Flags) -> Floats:
+    total = np.cumulative_sum(
+        flags.reshape(len(WINDOWS), -1, SLOTS_A_DAY), axis=1, dtype="f", include_initial=True
+    )
+    oldest = (np.arange(total.shape[1] - 1) - HISTORY_DAYS).clip(0)
+    counts: Floats = (total[:, :-1] - total[:, oldest]).reshape(flags.shape)
+    return counts
+
+
+def _testimony(hearing: Hearing) -> Floats:
+    """Window × slot, from its first: counted, silent, the chance of being heard, that again if
+    it was not, and the log odds for each of `SHARES_DOWN`.
+    """
+    slots = hearing.heard_us // SLOT_US - hearing.heard_us[0] // SLOT_US
+    latest = np.full((slots[-1] // SLOTS_A_DAY + 3) * SLOTS_A_DAY, 0)
+    latest[slots] = hearing.heard_us
+    silence, latest = minutes_since(latest > 0), np.maximum.accumulate(latest)
+    left = np.append(0, hearing.left_us)[
+        (hearing.left_us - WAY_OUT_US.max()).searchsorted(latest, "right")
+    ]
+    silent = silence >= WINDOWS[:, None]
+    # Neighbours may all be out together, and one that stopped long ago is no longer reporting.
+    counted = ~(silent & (left >= latest)) & (silence < WINDOWS[:, None] + SLOTS_A_DAY)
+    counted &= np.arange(len(silence)) >= WINDOWS[:, None]
+    days, chance = _on_earlier_days(counted), np.ones(silent.shape, "f")
+    usual = (_on_earlier_days(counted & ~silent) + PRIOR_CHANCE) / (days + 1)
+    # When the clocks change, or on a holiday, everyone gets up an hour off.
+    for shift in (-SLOTS_AN_HOUR, 0, SLOTS_AN_HOUR):
+        chance = np.minimum(chance, np.roll(usual, shift, axis=1))
+    chance = chance.clip(max=0.97)
+    odds = np.log(
+        np.where(silent, 1 + SHARES_DOWN * chance / (1 - chance), 1 - SHARES_DOWN * chance)
+    )
+    parts: Floats = (
+        np.stack([np.ones_like(chance), silent, chance, silent * chance, *odds], dtype="f")
+        * counted
+    )
+    return parts
+
+
+def _suspect_windows(hearings: Sequence[Hearing], until_us: int) -> list[tuple[int, int, int]]:
+    """From, to, and how many homes make an outage then; a long one if any, and the likeliest."""
+    first = min(int(hearing.heard_us[0]) for hearing in hearings) // SLOT_US
+    totals = np.zeros((6, len(WINDOWS), until_us // SLOT_US - first), "f")
+    for hearing in hearings:
+        part = totals[..., int(hearing.heard_us[0]) // SLOT_US - first :]
+        own = _testimony(hearing)[..., : part.shape[-1]]
+        part[..., : own.shape[-1]] += own
+    homes, silent, expected, missed, odds = *totals[:4], totals[4:].max(axis=0)
+    needed, heard = np.maximum(MIN_HOMES, np.ceil(homes / 2)), homes - silent
+    suspect = (silent >= needed) & (heard <= MOST_HEARD_SHARE * expected)
+    suspect &= (odds >= LOG_ODDS) | (missed >= SURE_CHANCE * silent)
+    suspect &= heard[LAST_HOUR] <= NOT_OVER_SHARE * expected[LAST_HOUR]
+    slots = np.flatnonzero(suspect.any(axis=0))
+    is_long = (WINDOWS * SLOT_US >= TOLD_AFTER_US)[:, None]
+    ranks = (suspect * (odds + is_long * odds.max(initial=0)))[:, slots]
+    windows, ends_us = ranks.argmax(axis=0), (first + slots + 1) * SLOT_US
+    columns = ends_us - WINDOWS[windows] * SLOT_US, ends_us, needed[windows, slots].astype(int)
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def shared_outages(
+    recordings: Sequence[Recording], until: datetime | None = None
+) -> dict[str, list[Outage]]:
+    """By home, up to `until` or the last row of any."""
+    if len(recordings) < MIN_HOMES:
+        return {}
+    hearings = {recording.home.name: Hearing.of(recording) for recording in recordings}
+    outages: dict[str, list[Outage]] = {name: [] for name in hearings}
+    over_us, last_us = 0, max(int(hearing.heard_us[-1]) for hearing in hearings.values())
+    suspect = _suspect_windows(list(hearings.values()), max(last_us, to_us(until) if until else 0))
+    for start_us, found_us, needed in suspect:
+        if start_us < over_us:
+            continue
+        heard = {name: hearing.last_before(found_us) for name, hearing in hearings.items()}
+        # The window's start is rough, and some homes were heard until the very moment.
+        latest_us = min(start_us + HOUR_US, (start_us + found_us) // 2)
+        silent = [name for name in heard if start_us - DAY_US - SLOT_US <= heard[name] < latest_us]
+        back = {name: hearings[name].next_from(found_us) for name in silent}
+        end_us = found_us + SLOT_US
+        if is_told := found_us - start_us >= TOLD_AFTER_US:
+            # Once few are left, each one's silence is its own affair again.
+            over_us = end_us = sorted(back.values())[-((needed + 1) // 2)]
+        for name in silent:
+            outages[name].append(
+                Outage(heard[name], found_us, min(back[name], end_us), len(silent), is_told)
+            )
+    return outages
