@@ -37,7 +37,7 @@ def test_a_collapse_is_one_alert_and_one_all_clear():
     result = analysed(COLLAPSE)
     (alert,), (clear,) = sent(result.alerts), sent(result.all_clears)
     assert (alert.kind, alert.audience) == ("stillness", "carer")
-    assert FELL + HOUR <= alert.time <= FELL + 3.5 * HOUR
+    assert FELL + HOUR <= alert.time <= FELL + 2.5 * HOUR
     for told in (
         "since 13:00 on Sun 25 January",
         "in the kitchen",

@@ -10,7 +10,7 @@ from hearthbeat.options import Sensitivity
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US
-from hearthbeat.watch.quiet_spells import HISTORY_DAYS, QuietSpells
+from hearthbeat.watch.quiet_spells import HISTORY_DAYS, QuietSpells, clock_apart
 from hearthbeat.watch.sight import BlindSpell
 from hearthbeat.watch.signs import Proof, Signs
 from hearthbeat.watch.silence_inputs import silence_inputs
@@ -20,12 +20,14 @@ RECALLED_DAYS = 14  # of signs, for showing what the limits have been
 LEARNING_US = 7 * DAY_US
 # Set so that homes the model never saw get the false alarms that docs/validation.md states.
 URGENCY = {Sensitivity.NORMAL: 1.5e-7, Sensitivity.HIGH: 7e-7}
+SHORTEST_MINUTES = {Sensitivity.NORMAL: 90, Sensitivity.HIGH: 60}
 DAYTIME, BY_DAY, IN_THE_BATHROOM, WHEN_OUT = (8 * HOUR, 20 * HOUR), 1.25, 2.0, 1.3
 SHORTEST_OUTING_MINUTES, LONGEST_OUTING_MINUTES = 3 * HOUR, 10 * HOUR
 NIGHT_ENDS, LATE_OUTING_MINUTES = 5 * HOUR, 3 * HOUR
+KNOWN_AFTER_US, NEAR_MINUTES, PAST_LONGEST_MINUTES = 14 * DAY_US, 3 * HOUR, 150
 BATHROOM_MINUTES, LAST_MEAL = 3 * HOUR, 17 * HOUR
 FIRST_DAYS_US, FIRST_DAYS_MINUTES, FIRST_NIGHTS = 4 * DAY_US, 3 * HOUR, (20 * HOUR, 9 * HOUR)
-PAST_USUAL_SHARE, PAST_USUAL_MINUTES = 1.05, 15
+PAST_USUAL_SHARE, PAST_USUAL_MINUTES = 1.05, (15, 60)
 
 
 class Patience(NamedTuple):
@@ -37,7 +39,7 @@ def patience_for(proof: Proof, sensitivity: Sensitivity, has_pet: bool) -> Patie
     """All but the first wait longer, because what goes on firing is mostly the person."""
     urgency = URGENCY[sensitivity]
     if proof is Proof.FIRING:
-        return Patience(urgency, (HOUR, 14 * HOUR))
+        return Patience(urgency, (SHORTEST_MINUTES[sensitivity], 14 * HOUR))
     if proof is Proof.WALK:
         return Patience(urgency / 4, (4 * HOUR, 16 * HOUR))
     if proof is Proof.BATHROOM:
@@ -101,12 +103,17 @@ class Silences:
         began = signs.times_us[asked], signs.clock[asked], signs.rooms[asked]
         return self.past.usual_minutes(*began, out), out
 
-    def _seldom_rests_in_bathroom(self, asked: Ints) -> Flags:
-        """Where leaving it always shows, a silence there is no unseen walk to bed."""
+    def _ceilings(self, asked: Ints) -> Floats:
+        """However long other homes rest, this one's own longest rests bound the wait."""
         began_us, past = self.signs.times_us[asked], self.past
-        long = (past.rooms == Room.BATHROOM.row) & (past.minutes > HOUR)
-        seldom: Flags = ~(past.known_at(began_us) & long).any(axis=1)
-        return seldom & (began_us - self.first_us >= 2 * LEARNING_US)
+        rests = np.where(past.known_at(began_us) & ~past.leaving, past.minutes, 0)
+        near = clock_apart(self.signs.clock[asked, None] - past.clock) < NEAR_MINUTES
+        ceilings = np.ceil(rests.max(axis=1, where=near, initial=0)) + PAST_LONGEST_MINUTES
+        # Where leaving the bathroom always shows, a silence there is no unseen walk to bed.
+        shows = rests.max(axis=1, where=past.rooms == Room.BATHROOM.row, initial=0) <= HOUR
+        in_there = shows & (self.signs.rooms[asked] == Room.BATHROOM.row)
+        ceilings[in_there] = ceilings[in_there].clip(max=BATHROOM_MINUTES)
+        return np.where(began_us - self.first_us >= KNOWN_AFTER_US, ceilings, np.inf)
 
     def _limits(self, asked: Ints, out: Flags) -> Floats:
         urgency, within = self.patience
@@ -121,10 +128,9 @@ class Silences:
         outing = limits.clip(SHORTEST_OUTING_MINUTES, LONGEST_OUTING_MINUTES)
         if self.proof is not Proof.FIRING:
             return limits
-        if (capped := rooms == Room.BATHROOM.row).any():
-            capped &= self._seldom_rests_in_bathroom(asked)
-            limits[capped] = limits[capped].clip(max=BATHROOM_MINUTES)
-        return np.where(out, np.minimum(outing, until_night), limits)
+        return np.minimum(
+            np.where(out, outing, limits), np.where(out, until_night, self._ceilings(asked))
+        )
 
     def _first_floors(self, asked: Ints, out: Flags) -> Floats:
         """In many homes nothing fires all night, and the first nights cannot show that."""
@@ -140,7 +146,7 @@ class Silences:
         """The silences after these signs. Given their lengths, only those that may be too long."""
         usual, out = self._usual(asked)
         # Whatever other homes show, what keeps happening in this one is no cause for alarm.
-        floors = usual * PAST_USUAL_SHARE + PAST_USUAL_MINUTES
+        floors = usual * PAST_USUAL_SHARE + PAST_USUAL_MINUTES[self.proof > Proof.FIRING]
         if self.signs.times_us[asked[0]] - self.first_us < FIRST_DAYS_US:
             floors = np.maximum(floors, self._first_floors(asked, out))
         if lasted_minutes is not None:

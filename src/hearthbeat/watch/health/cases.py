@@ -99,6 +99,8 @@ class Health:
         return tuple(rooms)
 
     def _is_confirmed(self, number: int, now_us: int) -> bool:
+        if not self.home.plans.faults:
+            return False
         since_us = self.rounds.records[number].fired_us or self._first_us
         days = self._date(since_us), self._date(now_us)
         return self.home.plans.confirms_fault(self.home.sensors[number].name, *days)
