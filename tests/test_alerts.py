@@ -31,6 +31,11 @@ def test_not_coming_back_in_the_night_is_told_as_well():
     assert [alert.kind for alert in sent(analysed(rows).alerts)] == ["night-exit", "not-back"]
 
 
+def test_one_stray_firing_does_not_hide_a_night_exit():
+    rows = [*DAYS, *night_outing(20), (at(20, "01:34"), "Lounge", None)]
+    assert times(sent(analysed(rows).alerts)) == [("night-exit", at(20, "01:49"))]
+
+
 @pytest.mark.parametrize(
     "rows",
     [
@@ -60,7 +65,14 @@ def test_a_long_stay_in_the_bathroom():
     assert times(sent(result.alerts)) == [("bathroom", at(20, "14:48"))]
     assert "for 48 min, since 14:00" in sent(result.alerts)[0].message
     assert "seldom lasts over 14 min" in sent(result.alerts)[0].message
-    assert times(sent(result.all_clears)) == [("bathroom", at(20, "15:32"))]
+    assert times(sent(result.all_clears)) == [("bathroom", at(20, "15:44"))]
+
+
+def test_strays_elsewhere_neither_split_nor_clear_a_stay():
+    strays = every(25, at(20, "14:10"), at(20, "15:20"), "Bedroom")
+    result = analysed(with_long_stays(20) + strays)
+    assert times(sent(result.alerts)) == [("bathroom", at(20, "14:48"))]
+    assert sent(result.all_clears)[0].time > at(20, "15:30")
 
 
 def test_long_baths_become_usual():
@@ -69,7 +81,10 @@ def test_long_baths_become_usual():
 
 def test_a_radar_that_stays_on_shows_the_stay():
     radar = [(at(0, "00:00"), "off"), (at(20, "14:00"), "on"), (at(20, "14:55"), "off")]
-    rows = without(DAYS, at(20, "14:00"), at(20, "14:56"))
+    rows = [
+        *without(DAYS, at(20, "14:00"), at(20, "14:56")),
+        (at(20, "14:00:02"), "Bathroom", None),
+    ]
     alerts = analysed(rows + [(time, "Bathroom radar", state) for time, state in radar]).alerts
     assert times(sent(alerts)) == [("bathroom", at(20, "14:45"))]
 
@@ -83,6 +98,13 @@ def test_the_entrance_left_open():
     result = analysed(left_open(with_states(DAYS), 20, "14:01", "17:01"))
     assert times(sent(result.alerts)) == [("door-open", at(20, "15:01"))]
     assert times(sent(result.all_clears)) == [("door-open", at(20, "17:01"))]
+
+
+def test_dropouts_do_not_restart_the_door_s_clock():
+    down = every(25, at(20, "14:10"), at(20, "16:50"), "Front Door", "unavailable")
+    blips = down + [(time + timedelta(seconds=20), sensor, "on") for time, sensor, _ in down]
+    alerts = analysed(left_open(with_states(DAYS), 20, "14:01", "17:01") + blips).alerts
+    assert times(sent(alerts, "door-open")) == [("door-open", at(20, "15:01"))]
 
 
 def test_a_door_that_is_open_most_afternoons_becomes_usual():
@@ -117,6 +139,17 @@ def test_a_racing_heart_over_two_nights_is_one_episode():
 )
 def test_what_is_no_vitals_alert(last, rate, noise):
     assert sent(analysed(with_heart(at(20, "01:00"), at(20, last), rate, noise)).alerts) == []
+
+
+def test_an_episode_whose_sensor_stopped_does_not_hide_another():
+    rows = [
+        r
+        for r in with_heart(at(9, "01:00"), at(10, "00:00"), 95)
+        if r[1] != "Heart rate" or r[0] < at(10, "00:00")
+    ]
+    quick = every(2, at(18, "01:00"), at(18, "03:00"), "Breathing rate")
+    rows += [(time, sensor, str(35 + n % 3)) for n, (time, sensor, _) in enumerate(quick)]
+    assert [alert.time.day for alert in sent(analysed(rows).alerts)] == [14, 23]
 
 
 def test_an_extreme_rate_alerts_on_the_first_night():

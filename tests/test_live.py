@@ -34,6 +34,7 @@ FELL = without(DAYS, at(15, "13:01"), at(20, "00:00"))
         (DAYS, "11:00", "out", "since 10:00"),
         ([*DAYS, (at(15, "10:30"), "Bedroom", None)], "11:00", "out", "since 10:00"),
         (FELL, "13:40", "up", "40 min ago"),
+        (FELL, "14:40", "up", "Quiet, and seems to be at home"),
         (FELL, "23:30", "still", "since 12:34"),
         (FELL + DOWN, "13:10", "cannot-see", "since 13:05"),
     ],
@@ -46,6 +47,12 @@ def test_the_present_state(rows, clock, state, words):
 
 def test_before_any_event_it_cannot_see():
     assert monitor_at(DAYS, at(0, "01:00")).present().state == "cannot-see"
+
+
+def test_a_time_without_a_zone_is_refused():
+    (recording,) = hearthbeat.read(table(DAYS)).recordings
+    with pytest.raises(hearthbeat.InputError, match="time zone"):
+        hearthbeat.Monitor(recording.home).feed(recording.events, until=at(20, "00:00"))
 
 
 def test_the_alert_comes_by_the_clock_alone_when_it_said_it_would():

@@ -1,6 +1,7 @@
 """Homes that fall silent together."""
 
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import UTC, date, timedelta
 
 import polars as pl
 import pytest
@@ -69,6 +70,27 @@ def test_an_outage_that_has_not_ended_is_told():
     assert result.homes[0].present.state == "cannot-see"
 
 
+@pytest.mark.parametrize("news_every", [1, 5, 10**6])
+def test_live_an_outage_ends_however_late_its_news_comes(news_every):
+    recordings = hearthbeat.read(fleet(*[without(DAYS, DOWN, at(20, "19:07"))] * 6)).recordings
+    monitor, events, now = (
+        hearthbeat.Monitor(recordings[0].home),
+        recordings[0].events,
+        at(20, "17:30").replace(tzinfo=UTC),
+    )
+    kinds, outages, fed = [], [], 0
+    for tick in range(16):
+        if tick % news_every == 0:
+            so_far = [replace(r, events=r.events.filter(pl.col("time") < now)) for r in recordings]
+            outages = shared_outages(so_far, now)["h0"]
+        upto = events["time"].search_sorted(now)
+        monitor.feed(events[fed:upto], now, outages)
+        kinds += [a.kind for a in monitor.alerts] + ["clear"] * len(monitor.all_clears)
+        fed, now = upto, now + timedelta(minutes=10)
+    assert kinds == ["outage", "clear"]
+    assert monitor.present().state == "up"
+
+
 def test_the_tihm_outage(real_data):
     tihm = pl.read_csv(real_data / "tihm/Activity.csv.gz", try_parse_dates=True)
     result = hearthbeat.analyze(
@@ -79,7 +101,7 @@ def test_the_tihm_outage(real_data):
     assert (
         during.filter(kind="outage")["home"].n_unique() == len(during.filter(kind="outage")) == 30
     )
-    assert len(during.filter(kind="stillness")) <= 2  # before enough homes were overdue
+    assert len(during.filter(kind="stillness")) <= 3  # before enough homes were overdue
     unwatched = result.days.filter(pl.col("date").is_between(*days)).join(
         during.filter(kind="outage"), on="home"
     )

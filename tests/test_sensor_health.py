@@ -112,9 +112,13 @@ def test_other_faults_are_one_alert_and_one_all_clear(rows, words):
     assert clear.time > at(25, "00:00")
 
 
-def test_a_chattering_door_does_not_hide_a_collapse():
+@pytest.mark.parametrize(
+    "dropouts", [[], every(60, DIED - timedelta(days=2), END, "Fridge", "unavailable")]
+)
+def test_a_chattering_door_does_not_hide_a_collapse(dropouts):
     rows = without(DAYS, at(24, "13:01"), at(26, "07:00")) + every(0.25, DIED, END, "Fridge")
     rows += [(at(day, "12:31"), "Fridge", None) for day in range(22)]
+    rows += dropouts + [(time + timedelta(seconds=5), "Fridge", None) for time, *_ in dropouts]
     assert sent(analysed(rows).alerts, "stillness")[0].time <= at(24, "17:00")
 
 
@@ -190,3 +194,10 @@ def test_a_heartbeat_that_goes_on_clears_the_equipment():
     (alert,) = sent(analysed(rows).alerts)
     assert alert.kind == "stillness"
     assert "it seems to be on" in alert.message
+
+
+def test_a_heartbeat_that_slows_is_learned_again():
+    beats = every(10, at(0, "00:00"), at(6, "00:00"), "Hub signal", "-60")
+    beats += every(120, at(6, "00:00"), END, "Hub signal", "-60")
+    alerts = sent(analysed(without(DAYS, at(22, "13:01"), at(24, "07:00")) + beats).alerts)
+    assert [alert.kind for alert in alerts if alert.time > at(7, "00:00")] == ["stillness"]

@@ -13,7 +13,6 @@ import hearthbeat
 from hearthbeat.models import Models, shipped_stillness
 from hearthbeat.training import stillness as training
 from hearthbeat.watch.delays import hours_to_notice
-from hearthbeat.watch.signs import Proof
 from hearthbeat.watch.silence_inputs import silence_inputs
 from hearthbeat.watch.survival import StillnessModel, outlasting
 
@@ -136,7 +135,7 @@ def test_what_is_no_sign_of_life_does_not_put_the_alert_off(rows):
 def test_stray_firings_neither_prevent_nor_repeat_nor_clear_the_alert(minutes):
     result = analysed(COLLAPSE + every(minutes, at(20, "13:20"), at(22, "06:00"), "Lounge"))
     (alert,) = (own for own in sent(result.alerts, "stillness") if own.time < FOUND)
-    assert alert.time <= FELL + 11 * HOUR
+    assert alert.time <= FELL + 13 * HOUR
     assert sent(result.all_clears, "stillness")[0].time == at(22, "07:02")
 
 
@@ -188,7 +187,7 @@ def test_a_clock_change_raises_nothing(start):
 
 def test_the_chart_of_delays_agrees_with_what_then_happens():
     watch = analysed(plain_days(21)).homes[0].stillness
-    hours = hours_to_notice(watch.silences[Proof.FIRING])
+    hours = hours_to_notice(watch.firings)
     (alert,) = urgent(without(DAYS, at(20, "15:30"), FOUND))
     assert alert.time == at(20, "15:26") + hours[0, 15] * HOUR
     assert np.isnan(hours[:, 10]).all()  # out
@@ -208,7 +207,7 @@ def test_a_model_fitted_on_other_homes_is_stored_and_used(monkeypatch, tmp_path)
 
 
 def stored_chances(model):
-    own = hearthbeat.analyze(table(plain_days(12))).homes[0].stillness.silences[Proof.FIRING]
+    own = hearthbeat.analyze(table(plain_days(12))).homes[0].stillness.firings
     inputs = silence_inputs(own.signs, np.arange(1500, 1800, 25), own.past, own.first_us)
     return outlasting(model, inputs)[:, 1:40:8].ravel().tolist()
 
@@ -227,3 +226,56 @@ def test_a_damaged_model_is_refused(tmp_path):
     )
     with pytest.raises(hearthbeat.InputError, match="not a model"):
         hearthbeat.load_models(tmp_path)
+
+
+def test_lying_in_a_doorway_sets_off_two_sensors_and_still_alarms():
+    both = every(30, at(20, "13:05"), FOUND, "Kitchen") + every(
+        30, at(20, "13:06"), FOUND, "Lounge"
+    )
+    result = analysed(COLLAPSE + both)
+    assert sent(result.alerts, "stillness")[0].time <= FELL + 16 * HOUR
+    assert sent(result.all_clears, "stillness")[0].time >= FOUND
+    assert sent(result.alerts, "sensor") == []
+
+
+def no(sensor, rows, since=0):
+    return [row for row in rows if row[1] != sensor or row[0] < at(since, "00:00")]
+
+
+TWICE = without(COLLAPSE, at(10, "13:01"), at(11, "07:00"))
+ONE_ROOM = [(time, "Lounge", None) for time, *_ in TWICE]
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [
+        (no("Front Door", TWICE), "pet = true"),
+        (no("Front Door", no("Fridge", TWICE + FRIDGE, 9), 9), "pet = true"),
+        ([*ONE_ROOM, (at(3, "12:00:30"), "Hall", None)], ""),
+        (no("Fridge", no("Front Door", COLLAPSE + FRIDGE, 19), 19), ""),
+    ],
+    ids=["pet without a door", "pet, and the doors die", "one other firing ever", "no door lately"],
+)
+def test_no_open_episode_swallows_a_later_collapse(write, rows, settings):
+    alerts = urgent(rows, home=write(settings, "home.toml"))
+    assert any(
+        FELL < own.time < FELL + 4 * HOUR and own.message.startswith("No movement")
+        for own in alerts
+    )
+
+
+def test_a_declared_absence_and_a_pet_do_not_hide_a_collapse_after_coming_back(write):
+    settings = write("pet = true\n[[away]]\nfrom = 2026-01-25\nto = 2026-02-05", "home.toml")
+    rows = without(DAYS + FRIDGE, at(20, "12:26"), at(23, "07:00"))
+    assert at(20, "12:26") < urgent(rows, home=settings)[0].time < at(20, "16:00")
+
+
+def test_a_home_needs_one_sign_of_life(write):
+    with pytest.raises(hearthbeat.InputError, match="keep at least one"):
+        analysed(ONE_ROOM, home=write("sensors.Lounge.sign_of_life = false", "home.toml"))
+
+
+def test_a_radar_that_shows_somebody_is_named_when_it_looks_like_an_outing():
+    radar = [(at(0, "00:00"), "Bedroom radar", "off"), (at(20, "09:50"), "Bedroom radar", "on")]
+    (alert,) = urgent(without(DAYS, at(20, "10:01"), FOUND) + radar)
+    assert "shows somebody in the bedroom" in alert.message

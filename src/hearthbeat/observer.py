@@ -79,6 +79,8 @@ class Observer:
         """As `Monitor.feed`, without verdicts."""
         if events.schema != SCHEMA:
             raise InputError("Feed the `events` of a recording that `read` made.")
+        if until and not until.tzinfo:
+            raise InputError("`until` needs a time zone, as in datetime.now(UTC).")
         if len(events):
             if to_us(events["time"][0]) < self._until_us:
                 raise InputError("Events must not be older than those already fed.")

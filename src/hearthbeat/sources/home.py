@@ -55,6 +55,13 @@ class Sensor:
     sign_of_life: bool | None = None  # the user's word: never one, or out of any pet's reach
 
     @property
+    def shows_a_person(self) -> bool:
+        """And never a pet."""
+        if self.sign_of_life is None:
+            return self.kind in CONTACT_KINDS
+        return self.sign_of_life and self.kind in ACTIVITY_KINDS
+
+    @property
     def zone(self) -> Room:
         """The room that its readings count for, even where nobody has placed it."""
         if self.kind is Kind.ENTRANCE:
@@ -75,6 +82,10 @@ class Home:
     markers: MarkerRules = field(default_factory=dict)
     plans: Plans = field(default_factory=Plans)
     pet: bool = False  # or anything else that moves about by itself
+
+    @property
+    def tells_pet_apart(self) -> bool:
+        return self.pet and any(sensor.shows_a_person for sensor in self.sensors)
 
     def names(self, kinds: frozenset[Kind]) -> list[str]:
         return [sensor.name for sensor in self.sensors if sensor.kind in kinds]

@@ -70,11 +70,10 @@ def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
         "unused": home.names(frozenset({Kind.IGNORED})),
         "not_in_data": [name for name in named if name.lower() not in known],
     }
-    return tuple(
-        say(f"note.{key}", count=len(found), names=listed(found))
-        for key, found in names.items()
-        if found
-    )
+    notes = [
+        say(f"note.{key}", count=len(own), names=listed(own)) for key, own in names.items() if own
+    ]
+    return (*notes, *[say("note.pet", home=home.name)] * (home.pet and not home.tells_pet_apart))
 
 
 def build_recording(
@@ -85,6 +84,10 @@ def build_recording(
         raise InputError(f"{source} has {count} sensors in one home; the limit is {MAX_SENSORS}.")
     rows = _in_order(rows, timezone, aside)
     home = settings.home(name, timezone, _sensors(rows, settings))
+    if {s.sign_of_life for s in home.sensors if s.kind in ACTIVITY_KINDS} == {False}:
+        raise InputError(
+            f"home.toml leaves {name} no sensor that is a sign of life; keep at least one."
+        )
     is_read = pl.col("sensor").is_in(home.names(ACTIVITY_KINDS | MEASURING_KINDS))
     is_word = pl.col("spelling") == Values.WORDS.value
     rows = aside.drop(rows, is_read & is_word, "value")

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Ints
+from hearthbeat.timeline.arrays import Flags, Floats, Ints
 
 HOUR = 60
 DAY = 24 * HOUR
@@ -34,6 +34,18 @@ def from_us(time_us: int, zone: ZoneInfo) -> datetime:
 
 def offset_us(time_us: int, zone: ZoneInfo) -> int:
     return (from_us(time_us, zone).utcoffset() or timedelta()) // timedelta(microseconds=1)
+
+
+def clock_apart(minutes: Floats) -> Floats:
+    """How far apart two times of day are, given their difference."""
+    apart: Floats = np.abs((minutes + DAY / 2) % DAY - DAY / 2)
+    return apart
+
+
+def clock_within(minutes: Floats, span: tuple[int, int]) -> Flags:
+    """The span may pass midnight."""
+    within: Flags = (minutes - span[0]) % DAY < (span[1] - span[0]) % DAY
+    return within
 
 
 def minute_marks(start_us: int, end_us: int) -> Ints:

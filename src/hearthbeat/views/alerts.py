@@ -14,7 +14,6 @@ from hearthbeat.timeline.frame import HOUR
 from hearthbeat.views.figures import Plot, Series
 from hearthbeat.watch.alerts import AlertKind, Audience, lasting, moment
 from hearthbeat.watch.delays import hours_to_notice
-from hearthbeat.watch.signs import Proof
 from hearthbeat.watch.stillness import StillnessWatch
 from hearthbeat.wording import say
 
@@ -70,9 +69,7 @@ def _about(hours: float) -> str:
 
 
 def delay_view(stillness: StillnessWatch, has_pet: bool) -> DelayView | None:
-    still, stirring = (
-        hours_to_notice(own) for own in (stillness.silences[Proof.FIRING], stillness.sure)
-    )
+    still, stirring = (hours_to_notice(own) for own in (stillness.firings, stillness.sure))
     daytime, night = still[:, DAY_HOURS], np.delete(still, DAY_HOURS, axis=1)
     if np.isnan(daytime).all() or np.isnan(night).all():
         return None

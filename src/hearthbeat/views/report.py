@@ -69,7 +69,7 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
         last_activity=home.last_activity,
         present=home.present,
         sent=alert_list(home.judged, zone),
-        delays=home.stillness and delay_view(home.stillness, home.home.pet),
+        delays=home.stillness and delay_view(home.stillness, home.home.tells_pet_apart),
         habits=_habits(home),
         trends=[trend_view(trend, drifts) for trend in home.trends],
         learning_days=LEARNING_DAYS,

@@ -1,18 +1,15 @@
 """All the watches of one home. However the time is cut up, they raise the same alerts."""
 
 from collections.abc import Sequence
-from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from hearthbeat.options import Sensitivity
-from hearthbeat.sources.home import CONTACT_KINDS, MOVEMENT_KINDS, Home, Kind
-from hearthbeat.sources.recording import listed
+from hearthbeat.sources.home import CONTACT_KINDS, Home
 from hearthbeat.timeline.arrays import Flags
-from hearthbeat.timeline.frame import HOUR_US
 from hearthbeat.timeline.signals import Blank, Signals
-from hearthbeat.watch.alerts import Alert, Notice, in_order, moment
+from hearthbeat.watch.alerts import Alert, Notice, in_order
 from hearthbeat.watch.bathroom import BathroomWatch
 from hearthbeat.watch.health.cases import Health
 from hearthbeat.watch.health.rounds import Rounds, next_round_us
@@ -20,12 +17,11 @@ from hearthbeat.watch.night_exit import NightExitWatch
 from hearthbeat.watch.open_door import OpenDoorWatch
 from hearthbeat.watch.outages import Outage
 from hearthbeat.watch.sight import Sight
-from hearthbeat.watch.signs import Proof, SignReader
-from hearthbeat.watch.silences import Silence
+from hearthbeat.watch.signs import SignReader
+from hearthbeat.watch.silence_words import SilenceWords
 from hearthbeat.watch.stillness import StillnessWatch
 from hearthbeat.watch.survival import StillnessModel
 from hearthbeat.watch.vitals import Ranges, VitalsWatch
-from hearthbeat.wording import say
 
 
 class HomeWatch:
@@ -40,7 +36,7 @@ class HomeWatch:
         self.stillness = StillnessWatch(home, sensitivity, model)
         self._round_us = next_round_us(first_us, self.zone)
         self._reader = SignReader(home)
-        self._night_exit, self._bathroom = NightExitWatch(home), BathroomWatch(self.zone)
+        self._night_exit, self._bathroom = NightExitWatch(home), BathroomWatch(home)
         self._vitals = VitalsWatch(self.zone)
         self._doors: dict[int, OpenDoorWatch] = {}
 
@@ -51,26 +47,10 @@ class HomeWatch:
     @property
     def open_alerts(self) -> tuple[Alert, ...]:
         """Those whose all-clear is still to come."""
-        alerts = [self._night_exit.open, self._bathroom.open, self._vitals.open]
+        alerts = [self._night_exit.open, self._bathroom.open, *self._vitals.open.values()]
         alerts += [*self.stillness.open.values(), *(door.open for door in self._doors.values())]
         alerts += [*self.sight.open_alerts, *self.health.open_alerts]
         return tuple(sorted({alert for alert in alerts if alert}))
-
-    def _equipment_at(self, signals: Signals, time_us: int, silence: Silence) -> str:
-        """What is known of whether the sensors are to blame for a silence."""
-        sensors, now = self.home.sensors, np.array([time_us])
-        fitted = signals.fitted(MOVEMENT_KINDS | {Kind.ENTRANCE}, time_us)
-        faulty = self.health.faulty_at(time_us)
-        working = [n for n in fitted if n not in faulty and signals.reporting(n, now)[0]]
-        seen = {sensors[number].zone for number in working}
-        if down := [sensors[number].name for number in fitted if sensors[number].zone not in seen]:
-            return say("equipment.faulty", sensor=listed(down), count=len(down))
-        if silence.proof is not Proof.FIRING:
-            return ""
-        heard_us = int(signals.heard_us[signals.heard_us.searchsorted(time_us) - 1])
-        if time_us - heard_us < HOUR_US and heard_us - silence.began_us > HOUR_US / 2:
-            return say("equipment.heard", time=moment(heard_us, self.zone))
-        return say("equipment.unknown")
 
     def _check_equipment(
         self, signals: Signals, until_us: int, outages: Sequence[Outage]
@@ -98,16 +78,14 @@ class HomeWatch:
         notices = self._check_equipment(signals, until_us, outages)
         firings = signals.without(self.health.chatter, *span).activity(*span)
         signs, proofs = self._reader.read(*firings, entrances)
-        notices += stillness.advance(
-            signs, proofs, span, self.sight, partial(self._equipment_at, signals)
-        )
+        words = SilenceWords(signals, self.health)
+        notices += stillness.advance(signs, proofs, span, self.sight, words)
         notices += self._night_exit.advance(stillness, *span)
-        notices += self._bathroom.advance(signals, signs, *span)
+        notices += self._bathroom.advance(signals, signs, proofs, span)
         notices += self._vitals.advance(signals, ranges, *span)
         for number in np.flatnonzero(entrances).tolist():
-            if (
-                sensor := self.home.sensors[number]
-            ).kind in CONTACT_KINDS and number not in self._doors:
+            sensor = self.home.sensors[number]
+            if sensor.kind in CONTACT_KINDS and number not in self._doors:
                 self._doors[number] = OpenDoorWatch(sensor.name, self.zone)
         for number, door in self._doors.items():
             notices += door.advance(signals.rows[number], *span)

@@ -16,12 +16,12 @@ from hearthbeat.sources.home import Kind
 from hearthbeat.timeline.arrays import Flags, Floats, Ints, minutes_since
 from hearthbeat.timeline.entrances import WAY_OUT_US
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US, to_us
+from hearthbeat.watch.quiet_spells import HISTORY_DAYS
 
 MIN_HOMES = 5
 SLOT_US = 15 * MINUTE_US
 SLOTS_A_DAY, SLOTS_AN_HOUR = DAY_US // SLOT_US, HOUR_US // SLOT_US
 WINDOWS = np.array([2, 4, 8, 12, 16, 24, 40, 64])  # in slots
-HISTORY_DAYS = 28
 TOLD_AFTER_US = 4 * HOUR_US  # a shorter one is not worth waking every carer for
 # Any home is heard within the longest window, even on its first day.
 PRIOR_CHANCE = np.where(WINDOWS[-1] == WINDOWS, 0.95, 0)[:, None]

@@ -6,18 +6,19 @@ from enum import StrEnum
 
 import numpy as np
 
-from hearthbeat.sources.home import VITAL_KINDS, Kind, Room
+from hearthbeat.sources.home import VITAL_KINDS, Room
 from hearthbeat.timeline.frame import MINUTE_US, NEVER_US, from_us
-from hearthbeat.timeline.signals import EXPIRY_US, Signals
+from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, lasting, moment
 from hearthbeat.watch.home_watch import HomeWatch
-from hearthbeat.watch.signs import Proof
+from hearthbeat.watch.silence_words import occupied_room
 from hearthbeat.watch.silences import Silence
 from hearthbeat.watch.vitals import readings
 from hearthbeat.wording import say
 
 OUT_AFTER_US, ASLEEP_AFTER_US = 5 * MINUTE_US, 20 * MINUTE_US
-NIGHT_HOURS = (21, 8)
+QUIET_AFTER_US, NIGHT_HOURS = 45 * MINUTE_US, (21, 8)
+RESTED_IN = (Room.LIVING, Room.OTHER)
 
 
 class State(StrEnum):
@@ -42,54 +43,41 @@ def _is_measured(signals: Signals, now_us: int) -> bool:
     return any(readings(signals, kind, np.array([now_us]))[0] > 0 for kind in VITAL_KINDS)
 
 
-def _is_present(signals: Signals, since_us: int, now_us: int) -> bool:
-    """A presence sensor came on shortly before `since_us`, or after, and has stayed on."""
-    steps = (signals.steps[n] for n in signals.fitted(frozenset({Kind.PRESENCE}), now_us))
-    recent_us = min(now_us - since_us + OUT_AFTER_US, EXPIRY_US[Kind.PRESENCE])
-    return any(own.at(np.array([now_us]), recent_us)[0] > 0 for own in steps)
-
-
 def _is_asleep(watch: HomeWatch, signals: Signals, latest: Silence) -> bool:
-    """Turning over in bed fires a sensor, so it is walking that ends sleep."""
-    walk = watch.stillness.silences[Proof.WALK].latest()
-    lying = walk if walk and latest.room is Room.BEDROOM and not watch.home.pet else latest
-    if watch.now_us - lying.began_us < ASLEEP_AFTER_US:
-        return False
-    hour = from_us(watch.now_us, watch.zone).hour
+    now_us, quiet_us = watch.now_us, watch.now_us - latest.began_us
+    hour = from_us(now_us, watch.zone).hour
     at_night = hour >= NIGHT_HOURS[0] or hour < NIGHT_HOURS[1]
-    if latest.room is Room.BEDROOM:
-        return (
-            at_night
-            or watch.now_us - latest.began_us >= ASLEEP_AFTER_US
-            or _is_measured(signals, watch.now_us)
-        )
-    return _is_measured(signals, watch.now_us) or (
-        at_night
-        and latest.room not in (Room.BATHROOM, Room.KITCHEN)
-        and watch.now_us - latest.began_us >= 3 * ASLEEP_AFTER_US
-    )
+    if latest.room is not Room.BEDROOM:
+        dozing = at_night and latest.room in RESTED_IN and quiet_us >= QUIET_AFTER_US
+        return dozing or (quiet_us >= ASLEEP_AFTER_US and _is_measured(signals, now_us))
+    # Turning over in bed fires a sensor, so it is walking that ends sleep.
+    walked_us, _ = watch.stillness.walks.last_before(now_us)
+    in_bed = now_us - walked_us >= ASLEEP_AFTER_US and (at_night or _is_measured(signals, now_us))
+    return in_bed or quiet_us >= ASLEEP_AFTER_US
 
 
-def _state(watch: HomeWatch, signals: Signals, latest: Silence) -> tuple[State, int]:
-    """With the time that its sentence counts from."""
-    now_us, stillness = watch.now_us, watch.stillness
-    if (
-        blind_us := [s.began_us for s in watch.sight.spells if s.end_us == NEVER_US]
-        or watch.sight.down_since_us
-    ):
-        return State.CANNOT_SEE, blind_us if isinstance(blind_us, int) else min(blind_us)
-    sure = stillness.sure.latest() or latest
-    if any(alert.kind is AlertKind.STILLNESS for alert in stillness.open.values()):
-        return State.STILL, sure.began_us
-    left_us = stillness.left_us(now_us)
-    is_in = (
-        left_us is None or _is_present(signals, left_us, now_us) or _is_measured(signals, now_us)
+def _state(watch: HomeWatch, signals: Signals, latest: Silence) -> tuple[State, str, int]:
+    """With the name of its sentence, and the time that this counts from."""
+    now_us, stillness, sight = watch.now_us, watch.stillness, watch.sight
+    blind_us = [spell.began_us for spell in sight.spells if spell.end_us == NEVER_US]
+    if since_us := min(blind_us, default=sight.down_since_us):
+        return State.CANNOT_SEE, "cannot-see", since_us
+    alert, left_us = stillness.open.get(stillness.sure.proof), stillness.left_us(now_us)
+    is_in = occupied_room(signals, now_us) or _is_measured(signals, now_us)
+    is_still = alert and alert.kind is AlertKind.STILLNESS
+    if left_us and now_us - left_us >= OUT_AFTER_US and not (is_in or is_still):
+        return State.OUT, "out", left_us
+    if alert:
+        return State.STILL, "still", stillness.sure.last_before(now_us)[0] or latest.began_us
+    if any(own.kind is AlertKind.BATHROOM for own in watch.open_alerts):
+        return State.STILL, "bathroom", latest.began_us
+    if _is_asleep(watch, signals, latest):
+        return State.ASLEEP, "asleep", latest.began_us
+    return (
+        State.UP,
+        "quiet" if now_us - latest.began_us >= QUIET_AFTER_US else "up",
+        latest.began_us,
     )
-    if left_us and not is_in and now_us - left_us >= OUT_AFTER_US:
-        return State.OUT, left_us
-    if stillness.open:
-        return State.STILL, sure.began_us
-    return State.ASLEEP if _is_asleep(watch, signals, latest) else State.UP, latest.began_us
 
 
 def nothing_seen(open_alerts: tuple[Alert, ...] = ()) -> Present:
@@ -98,11 +86,11 @@ def nothing_seen(open_alerts: tuple[Alert, ...] = ()) -> Present:
 
 def present(watch: HomeWatch, signals: Signals) -> Present:
     stillness = watch.stillness
-    if not (latest := stillness.silences[Proof.FIRING].latest()):
+    if not (latest := stillness.firings.latest()):
         return nothing_seen(watch.open_alerts)
-    state, since_us = _state(watch, signals, latest)
+    state, words, since_us = _state(watch, signals, latest)
     sentence = say(
-        f"present.{state}",
+        f"present.{words}",
         since=moment(since_us, watch.zone),
         ago=lasting(watch.now_us - latest.began_us),
         place=say(f"in.{latest.room}"),

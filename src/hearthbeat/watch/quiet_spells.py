@@ -5,18 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
-from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US
+from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US, clock_apart
 from hearthbeat.watch.signs import Signs
 
 SHORTEST_MINUTES, LONGEST_MINUTES = 10, 18 * HOUR
-HISTORY_DAYS = 28
+HISTORY_DAYS, LEARNING_US = 28, 7 * DAY_US
 ALIKE_MINUTES, ALIKE_OUTING_MINUTES = 45, 3 * HOUR
 SELDOM = 2  # this many may have been mishaps, so they do not say what is usual
-
-
-def clock_apart(minutes: Floats) -> Floats:
-    apart: Floats = np.abs((minutes + DAY / 2) % DAY - DAY / 2)
-    return apart
 
 
 def _seldom_over(minutes: Floats) -> Floats:
@@ -52,7 +47,7 @@ class QuietSpells(NamedTuple):
     def known_at(self, times_us: Ints) -> Flags:
         """Time × spell: those that a silence beginning then may be compared with."""
         age_us = times_us[:, None] - self.began_us
-        known: Flags = (age_us > 0) & (age_us < HISTORY_DAYS * DAY * MINUTE_US) & self.credible
+        known: Flags = (age_us > 0) & (age_us < HISTORY_DAYS * DAY_US) & self.credible
         return known
 
     def usual_minutes(self, times_us: Ints, clock: Floats, rooms: Ints, leaving: Flags) -> Floats:

@@ -15,7 +15,7 @@ from hearthbeat.watch.health.rounds import Rounds
 from hearthbeat.watch.outages import Outage
 from hearthbeat.wording import say
 
-TOLD_AFTER_US = HOUR_US  # longer than a restart or an update takes
+BLIND_FOR_US = HOUR_US  # longer than a restart or an update takes
 REMEMBERED_US = 4 * DAY_US
 
 
@@ -87,44 +87,61 @@ class Sight:
         heard_us = self.rounds.heard_from_any(signals, time_us)
         return int(heard_us[-1]) if len(heard_us) else self.rounds.hub.heard_us
 
+    def _follow_outages(
+        self, signals: Signals, start_us: int, until_us: int, outages: Sequence[Outage]
+    ) -> list[Notice]:
+        """News of one may come late or not at all, and the home's own rows always end it."""
+        self.suspected = [o for o in outages if not o.is_told and o.end_us >= start_us - DAY_US]
+        told, notices = [o for o in outages if o.is_told and o.found_us < until_us], list[Notice]()
+
+        def end_if_over() -> list[Notice]:
+            if not (spell := self._open(AlertKind.OUTAGE)):
+                return []
+            heard_us = signals.heard_us[signals.heard_us.searchsorted(spell.told_us) :][:1].tolist()
+            ends_us = [*heard_us, *(own.end_us for own in told if own.end_us >= spell.told_us)]
+            end_us = max(min(ends_us, default=NEVER_US), start_us)
+            return self._regain(AlertKind.OUTAGE, end_us) if end_us < until_us else []
+
+        for outage in (own for own in told if own.end_us >= start_us):
+            notices += end_if_over()
+            told_us = max(outage.found_us, start_us)
+            is_known = any(
+                s.end_us > outage.heard_us and s.alert.kind is AlertKind.OUTAGE for s in self.spells
+            )
+            if not is_known and self._last_heard_us(signals, told_us) < outage.found_us:
+                notices.append(
+                    self._lose(AlertKind.OUTAGE, outage.heard_us, told_us, homes=outage.homes)
+                )
+        return notices + end_if_over()
+
+    def _stays_down(self, signals: Signals, first_us: int, end_us: int) -> list[Notice]:
+        self.down_since_us = began_us = self.down_since_us or first_us
+        due_us = max(began_us + BLIND_FOR_US, first_us)
+        for spell in self.spells:  # one that has been told says it all, while it lasts
+            if spell.told_us <= due_us:
+                due_us = max(due_us, spell.end_us + BLIND_FOR_US)
+        if due_us >= end_us:
+            return []
+        if self.rounds.hub.beats:
+            began_us = min(began_us, self._last_heard_us(signals, due_us))
+        return [self._lose(AlertKind.SENSOR, began_us, due_us)]
+
+    def _comes_up(self, time_us: int) -> list[Notice]:
+        self.down_since_us = None
+        return self._regain(AlertKind.SENSOR, time_us)
+
     def advance(
         self, signals: Signals, start_us: int, until_us: int, outages: Sequence[Outage]
     ) -> list[Notice]:
         """From `start_us` up to `until_us`, which lie within one round."""
         self.spells = [spell for spell in self.spells if spell.end_us > start_us - REMEMBERED_US]
-        notices: list[Notice] = []
-        self.suspected = [
-            own for own in outages if not own.is_told and own.end_us >= start_us - DAY_US
-        ]
-        for outage in (own for own in outages if own.is_told):
-            if start_us <= outage.found_us < until_us:
-                notices.append(self._lose(AlertKind.OUTAGE, *outage[:2], homes=outage.homes))
-            if outage.found_us < until_us and start_us <= outage.end_us < until_us:
-                notices += self._regain(AlertKind.OUTAGE, outage.end_us)
+        notices = self._follow_outages(signals, start_us, until_us, outages)
         if not len(minutes := minute_marks(start_us, until_us)):
             return notices
         down = self._down(signals, minutes, until_us)
-        if not down[0]:
-            self.down_since_us = None
-            notices += self._regain(AlertKind.SENSOR, int(minutes[0]))
+        notices += [] if down[0] else self._comes_up(int(minutes[0]))
         for first, last in runs(down):
-            first_us, end_us = int(minutes[first]), int(minutes[last - 1]) + MINUTE_US
-            self.down_since_us = self.down_since_us or first_us
-            due_us = max(self.down_since_us + TOLD_AFTER_US, first_us)
-            for spell in self.spells:  # a shared outage says it all, while it lasts
-                due_us = (
-                    max(due_us, spell.end_us + TOLD_AFTER_US) if spell.told_us <= due_us else due_us
-                )
-            if due_us < end_us:
-                began_us = min(self.down_since_us, self._last_heard_us(signals, due_us))
-                notices.append(
-                    self._lose(
-                        AlertKind.SENSOR,
-                        began_us if self.rounds.hub.beats else self.down_since_us,
-                        due_us,
-                    )
-                )
-            if last < len(minutes):
-                self.down_since_us = None
-                notices += self._regain(AlertKind.SENSOR, end_us)
+            end_us = int(minutes[last - 1]) + MINUTE_US
+            notices += self._stays_down(signals, int(minutes[first]), end_us)
+            notices += self._comes_up(end_us) if last < len(minutes) else []
         return notices

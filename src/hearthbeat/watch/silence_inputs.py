@@ -6,13 +6,12 @@ import numpy as np
 
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
-from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US
+from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US, clock_apart
 from hearthbeat.watch.quiet_spells import (
     HISTORY_DAYS,
     LONGEST_MINUTES,
     SHORTEST_MINUTES,
     QuietSpells,
-    clock_apart,
 )
 from hearthbeat.watch.signs import Signs
 

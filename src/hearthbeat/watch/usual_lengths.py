@@ -6,12 +6,11 @@ from heapq import nlargest
 
 from hearthbeat.timeline.frame import DAY_US, MINUTE_US
 from hearthbeat.watch.alerts import lasting
-from hearthbeat.watch.quiet_spells import HISTORY_DAYS, SELDOM
+from hearthbeat.watch.quiet_spells import HISTORY_DAYS, LEARNING_US, SELDOM
 from hearthbeat.wording import say
 
 NOTED_FROM_US = 5 * MINUTE_US
 TIMES_USUAL, PLUS_US = 1.5, 15 * MINUTE_US
-LEARNING_US = 7 * DAY_US
 
 
 @dataclass
@@ -39,7 +38,7 @@ class UsualLengths:
         limit_us = max(least_us, TIMES_USUAL * self._usual_us() + PLUS_US)
         return start_us + int(limit_us // MINUTE_US) * MINUTE_US
 
-    def described(self, start_us: int) -> str:
+    def described(self, what: str, start_us: int) -> str:
         if self._is_learning(start_us):
             return say("usual.learning")
-        return say("usual.length", usual=lasting(self._usual_us()))
+        return say(f"usual.{what}", usual=lasting(self._usual_us()))

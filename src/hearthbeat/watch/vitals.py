@@ -7,14 +7,15 @@ import numpy as np
 
 from hearthbeat import wording
 from hearthbeat.sources.home import VITAL_KINDS, Kind
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
-from hearthbeat.timeline.frame import MINUTE_US, minute_marks
+from hearthbeat.timeline.arrays import Flags, Floats, Ints, runs
+from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, minute_marks
 from hearthbeat.timeline.signals import EXPIRY_US, Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice, moment
 from hearthbeat.wording import say
 
 WINDOW_MINUTES, MEASURED_MINUTES, OUTSIDE_SHARE = 30, 24, 0.9
 MARGINS = {Kind.RESPIRATION: 2, Kind.HEART_RATE: 6}
+TOGETHER_WITHIN_US, SAME_EPISODE_WITHIN_US = 12 * HOUR_US, 2 * DAY_US
 ANYONE = {Kind.RESPIRATION: (8, 28), Kind.HEART_RATE: (40, 120)}  # until their own is known
 
 Ranges = dict[Kind, tuple[float, float]]
@@ -37,8 +38,8 @@ class VitalsWatch:
     """Both going astray together is one episode, which ends when neither is."""
 
     zone: ZoneInfo = field(repr=False)
-    open: Alert | None = None
-    _astray: set[Kind] = field(default_factory=set)
+    open: dict[Kind, Alert] = field(default_factory=dict)
+    _astray_us: dict[Kind, int] = field(default_factory=dict)  # when each last was
 
     def _alert(
         self, kind: Kind, now_us: int, window: Floats, own: tuple[float, float] | None
@@ -49,6 +50,19 @@ class VitalsWatch:
         since = moment(now_us - (WINDOW_MINUTES - 1) * MINUTE_US, self.zone)
         seen = say(f"vitals.{kind}", rate=round(float(np.nanmedian(window))), since=since)
         return Alert(now_us, AlertKind.VITALS, say("alert.vitals", seen=seen, usual=usual))
+
+    def _back_in_range(self, kind: Kind, now_us: int) -> list[Notice]:
+        alert = self.open.pop(kind, None)
+        is_over = alert and alert not in self.open.values()
+        return [AllClear(now_us, alert, say("clear.vitals"))] if alert and is_over else []
+
+    def _gone_astray(self, kind: Kind, alert: Alert) -> list[Notice]:
+        """An episode whose sensor stopped measuring never ends, and must not hide a new one."""
+        if kind in self.open and alert.time_us - self._astray_us[kind] <= SAME_EPISODE_WITHIN_US:
+            return []
+        recent = (a for a in self.open.values() if alert.time_us - a.time_us <= TOGETHER_WITHIN_US)
+        self.open[kind] = next(recent, alert)
+        return [alert] if self.open[kind] is alert else []
 
     def advance(
         self, signals: Signals, ranges: Ranges, start_us: int, until_us: int
@@ -68,18 +82,15 @@ class VitalsWatch:
                 holds = (measured >= MEASURED_MINUTES) & (
                     _in_window(flags) >= OUTSIDE_SHARE * measured
                 )
-                firsts = np.flatnonzero(np.diff(holds, prepend=False) & holds)
-                turns += [(first, not is_astray, kind) for first in firsts.tolist()]
-        notices: list[Notice] = []
-        for first, is_back, kind in sorted(turns):
-            now_us = int(minutes[first + WINDOW_MINUTES - 1])
-            self._astray = self._astray - {kind} if is_back else self._astray | {kind}
-            if self._astray and not self.open:
-                self.open = self._alert(
-                    kind, now_us, values[kind][first : first + WINDOW_MINUTES], ranges.get(kind)
+                turns += [(first, is_astray, kind, last) for first, last in runs(holds)]
+        ends_us, notices = minutes[WINDOW_MINUTES - 1 :].tolist(), list[Notice]()
+        for first, is_astray, kind, last in sorted(turns):
+            if is_astray:
+                window = values[kind][first : first + WINDOW_MINUTES]
+                notices += self._gone_astray(
+                    kind, self._alert(kind, ends_us[first], window, ranges.get(kind))
                 )
-                notices.append(self.open)
-            elif self.open and not self._astray:
-                notices.append(AllClear(now_us, self.open, say("clear.vitals")))
-                self.open = None
+                self._astray_us[kind] = ends_us[last - 1]
+            else:
+                notices += self._back_in_range(kind, ends_us[first])
         return notices

@@ -13,7 +13,7 @@ from hearthbeat.timeline.signals import Blank, Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Audience, Notice, moment
 from hearthbeat.watch.health import newcomers
 from hearthbeat.watch.health.batteries import Battery
-from hearthbeat.watch.health.faults import Fault, began_us, diagnose, is_mended
+from hearthbeat.watch.health.faults import Fault, began_us, chatters, diagnose, is_mended
 from hearthbeat.watch.health.record import ROUND_HOURS
 from hearthbeat.watch.health.rounds import Rounds
 from hearthbeat.wording import say
@@ -126,7 +126,12 @@ class Health:
                 del self.cases[number]
                 self._mended.append((number, case, now_us))
                 notices += self._ended(
-                    case.alert, say("clear.sensor", sensor=self._names([number])), now_us
+                    case.alert,
+                    say(
+                        "clear.chattering" if case.fault is Fault.CHATTERING else "clear.sensor",
+                        sensor=self._names([number]),
+                    ),
+                    now_us,
                 )
         return notices
 
@@ -183,6 +188,9 @@ class Health:
         }
         for number, record in records.items():
             sensor, case = self.home.sensors[number], self.cases.get(number)
+            # Chatter hides a collapse, so no milder fault may hide it.
+            if case and case.fault is Fault.FLAPPING and chatters(record):
+                case = None
             if case and case.is_certain:
                 continue
             confirmed, low = self._is_confirmed(number, now_us), self._battery_is_low(number)

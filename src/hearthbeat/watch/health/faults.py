@@ -34,7 +34,7 @@ def silent_after_hours(record: Record, kind: Kind) -> float:
     return max(SILENT_DOOR_HOURS * doubt, 2 * longest)
 
 
-def _chatters(record: Record) -> bool:
+def chatters(record: Record) -> bool:
     if len(record.busy_shares) > 1 and min(record.busy_shares) >= CHATTERING_SHARE:
         return True
     if record.firings[-1] < CHATTERING_FIRINGS or len(record.firings) < 7 * ROUNDS_A_DAY:
@@ -49,6 +49,8 @@ def _is_lost(record: Record, now_us: int) -> bool:
 
 def diagnose(record: Record, kind: Kind, now_us: int, is_doubted: bool) -> Fault | None:
     """`is_doubted` where its battery is low, or a fault has been confirmed."""
+    if chatters(record):
+        return Fault.CHATTERING
     if sum(list(record.dropouts)[-ROUNDS_A_DAY:]) >= FLAPS_A_DAY:
         return Fault.FLAPPING
     if record.is_unavailable:
@@ -57,8 +59,6 @@ def diagnose(record: Record, kind: Kind, now_us: int, is_doubted: bool) -> Fault
         return Fault.LOST
     if kind not in ACTIVITY_KINDS:
         return None
-    if _chatters(record):
-        return Fault.CHATTERING
     if record.is_on:  # a radar over a bed, or an inner door left open, may rightly be
         held = now_us - (record.fired_us or record.state_us) >= STUCK_FOR_US
         stuck = kind in MOVEMENT_KINDS and held and record.quiet_hours >= STUCK_LIVELY_HOURS

@@ -16,23 +16,24 @@ SLOWEST_US, LEAST_PATIENCE_US, PATIENCE = 3 * HOUR_US, HOUR_US // 2, 2.5
 class Pulse:
     heard_us: int = 0
     patience_us: int = NEVER_US  # until it has shown a heartbeat
-    _longest_gaps_us: deque[int] = field(default_factory=lambda: deque(maxlen=ROUNDS_REMEMBERED))
+    # The two longest of each round.
+    _gaps_us: deque[int] = field(default_factory=lambda: deque(maxlen=2 * ROUNDS_REMEMBERED))
 
-    def learn(self, heard_us: Ints, is_idle: bool, until_us: int) -> None:
+    def learn(self, heard_us: Ints, is_idle: bool) -> None:
         """One round's rows. `is_idle` says that some of them owed nothing to movement."""
         if not len(heard_us):
             return
         if is_idle:
-            gap_us = int(np.diff(heard_us, prepend=self.heard_us or heard_us[0]).max())
-            if max(gap_us, until_us - heard_us[-1]) <= self.patience_us:  # else it was a fault
-                self._longest_gaps_us.append(gap_us)
+            gaps_us = np.diff(heard_us, prepend=[self.heard_us or heard_us[0]] * 2)
+            self._gaps_us.extend(np.partition(gaps_us, -2)[-2:].tolist())
         else:
-            self._longest_gaps_us.clear()
-        self.heard_us, gaps_us = int(heard_us[-1]), self._longest_gaps_us
-        beats = len(gaps_us) >= ROUNDS_TO_TRUST and max(gaps_us) <= SLOWEST_US
-        self.patience_us = (
-            max(int(PATIENCE * max(gaps_us)), LEAST_PATIENCE_US) if beats else NEVER_US
-        )
+            self._gaps_us.clear()
+        self.heard_us, self.patience_us = int(heard_us[-1]), NEVER_US
+        if len(self._gaps_us) >= 2 * ROUNDS_TO_TRUST:
+            # One long gap was a fault. After a second, that is how it beats now.
+            usual_us = sorted(self._gaps_us)[-2]
+            if usual_us <= SLOWEST_US:
+                self.patience_us = max(int(PATIENCE * usual_us), LEAST_PATIENCE_US)
 
     @property
     def beats(self) -> bool:

@@ -13,8 +13,8 @@ from hearthbeat.watch.health.pulse import Pulse
 
 ROUND_HOURS = 6
 ROUNDS_A_DAY = 24 // ROUND_HOURS
-SLOT_US = 5 * MINUTE_US
-SLOTS_A_ROUND = ROUND_HOURS * HOUR_US // SLOT_US
+BUSY_SLOT_US = 5 * MINUTE_US
+SLOTS_A_ROUND = ROUND_HOURS * HOUR_US // BUSY_SLOT_US
 
 
 def _last(count: int) -> deque[float]:
@@ -68,7 +68,11 @@ class Record:
         self._follow_state(rows)
         fired_us = rows.times_us[rows.fired]
         self.firings.append(len(fired_us))
-        slots = len(set((fired_us // SLOT_US).tolist())) if 2 * len(fired_us) > SLOTS_A_ROUND else 0
+        slots = (
+            len(set((fired_us // BUSY_SLOT_US).tolist()))
+            if 2 * len(fired_us) > SLOTS_A_ROUND
+            else 0
+        )
         self.busy_shares.append(slots / SLOTS_A_ROUND)
         if len(fired_us):
             if self.quiet_hours > 2:  # a fault is no reason to wait as long again

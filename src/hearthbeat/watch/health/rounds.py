@@ -14,13 +14,14 @@ from hearthbeat.watch.health.batteries import batteries_of
 from hearthbeat.watch.health.faults import silent_after_hours
 from hearthbeat.watch.health.pulse import Pulse
 from hearthbeat.watch.health.record import ROUND_HOURS, Record
-from hearthbeat.watch.signs import Walks, places_of
+from hearthbeat.watch.walks import Confinement, Walks, places_of
 
 # Vital signs are left out: they are rightly unavailable whenever the bed is empty.
 CHECKED_KINDS = ACTIVITY_KINDS | {Kind.LIGHT}
 IDLE_KINDS = (Kind.BATTERY, Kind.IGNORED)
 LIVELY_FIRINGS = 3  # in an hour
-PLACES_FOR_A_WALK = 3  # with fewer, none is left to walk to once a sensor has died
+# With fewer, a dead sensor leaves no room to walk to, or no third one.
+PLACES_FOR_A_WALK, PLACES_TO_ROAM = 3, 5
 
 
 def next_round_us(after_us: int, zone: ZoneInfo) -> int:
@@ -35,6 +36,11 @@ def _known(rows: Rows) -> Ints:
     return rows.times_us[~np.isnan(rows.values)]
 
 
+def _repeats_itself(rows: Rows) -> bool:
+    """A return from `unavailable` is no heartbeat."""
+    return bool((rows.restated[1:] & ~np.isnan(rows.values[:-1])).any())
+
+
 @dataclass
 class Rounds:
     home: Home
@@ -42,6 +48,7 @@ class Rounds:
     records: dict[int, Record] = field(default_factory=dict)
     hub: Pulse = field(default_factory=Pulse)
     _walks: Walks = field(default_factory=Walks)
+    _confinement: Confinement = field(default_factory=Confinement)
 
     def __post_init__(self) -> None:
         self.batteries, self._places = batteries_of(self.home), places_of(self.home)
@@ -62,6 +69,9 @@ class Rounds:
         times_us, sensors = signals.activity(self.last_us, now_us)
         firing = {self._places[n] for n, record in self.records.items() if record.rounds_fired}
         walked = self._walks.among(times_us, self._places[sensors])
+        if len(times_us):
+            confined = self._confinement.among(times_us, self._places[sensors])
+            walked &= ~confined | (len(firing) < PLACES_TO_ROAM)
         if len(firing) >= PLACES_FOR_A_WALK and not walked.any():
             return times_us[:0]
         _, firsts, counts = np.unique(times_us // HOUR_US, return_index=True, return_counts=True)
@@ -84,7 +94,7 @@ class Rounds:
                 record.update(rows, lively_us, longest)
                 if sensor.kind in ACTIVITY_KINDS:
                     battery = self.batteries.get(number)
-                    idle = rows.restated.any() or (
+                    idle = _repeats_itself(rows) or (
                         battery is not None and len(sent[battery].times_us) > 0
                     )
                     heard_us = (
@@ -92,8 +102,8 @@ class Rounds:
                         if idle
                         else rows.times_us[rows.fired]
                     )
-                    record.pulse.learn(heard_us, bool(idle), now_us)
+                    record.pulse.learn(heard_us, bool(idle))
                     any_idle |= bool(idle)
-        self.hub.learn(self.heard_from_any(signals, now_us), any_idle, now_us)
+        self.hub.learn(self.heard_from_any(signals, now_us), any_idle)
         self.last_us = now_us
         return sent
