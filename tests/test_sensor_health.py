@@ -201,3 +201,12 @@ def test_a_heartbeat_that_slows_is_learned_again():
     beats += every(120, at(6, "00:00"), END, "Hub signal", "-60")
     alerts = sent(analysed(without(DAYS, at(22, "13:01"), at(24, "07:00")) + beats).alerts)
     assert [alert.kind for alert in alerts if alert.time > at(7, "00:00")] == ["stillness"]
+
+
+def test_a_dead_sensor_is_no_fall_in_movement():
+    rows = [
+        *dead(plain_days(45), "Kitchen", last=at(45, "00:00")),
+        (DIED, "Kitchen", "unavailable"),
+    ]
+    (trend, *_) = analysed(rows).homes[0].trends
+    assert trend.values[-16:-1] == pytest.approx([trend.first] * 15, rel=0.02)

@@ -7,6 +7,8 @@ from datetime import date
 from statistics import median
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from hearthbeat import wording
 from hearthbeat.activities.episodes import Episode
 from hearthbeat.detectors.base import Finding
@@ -18,6 +20,7 @@ from hearthbeat.routine.drift import Drift, DriftWatch
 from hearthbeat.routine.watched import watched_figures
 from hearthbeat.sources.home import Home, Room
 from hearthbeat.sources.plans import Period
+from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import HOUR, Frame
 from hearthbeat.verdict.cases import Cases
 from hearthbeat.verdict.decide import Declared, Status, Verdict, decide, limits_for
@@ -62,6 +65,7 @@ class Judge:
         self._model = (models and models.verdict) or shipped_verdict()
         self._cases = Cases()
         self._movement: deque[float] = deque(maxlen=LEVEL_DAYS)  # which a fresh start keeps
+        self._by_room: deque[Floats] = deque(maxlen=LEVEL_DAYS)  # of days with every room seen
         self._back_from: set[Period] = set()
         self._start_afresh()
 
@@ -78,7 +82,11 @@ class Judge:
             if not day.sees_entrance or used[max(start // HOUR - 1, 0) : end // HOUR + 1].any()
         )
         level = median(self._movement) if self._movement else 0
-        return replace(day, planned_visits=visits, usual_movement=level)
+        lost_share = 0.0
+        if day.lost_rooms:
+            by_room = np.sum(self._by_room, axis=0)
+            lost_share = by_room[list(day.lost_rooms)].sum() / by_room.sum() if by_room.any() else 1
+        return replace(day, planned_visits=visits, usual_movement=level, lost_share=lost_share)
 
     def _declared(self, day: Day) -> Declared | None:
         plans = self._home.plans
@@ -112,6 +120,7 @@ class Judge:
         if learned := day.teaches and not self._declared(day):
             self._detector.learn(day, finding)
             self._movement.append(day.daytime_movement)
+            self._by_room += [] if day.lost_rooms else [day.indoor_movement]
         if learned and not unusual:  # a sudden change is a case, and no drift until it is learned
             noticed = self._drift.learn(day.date, watched_figures(day))
             messages += [(AlertKind.DRIFT, describe_drift(drift)) for drift in noticed]

@@ -61,7 +61,8 @@ class Day:
     visits: Spans = ()  # with signs of company
     planned_visits: Spans = ()
     silent_rooms: tuple[SilentRoom, ...] = ()
-    lacks_a_room: bool = False  # one whose sensor was down for much of it
+    lost_rooms: tuple[int, ...] = ()  # the rows of those whose sensor was down for much of it
+    lost_share: float = 0  # of the movement of earlier days that those rooms had
     usual_movement: float = 0  # the median `daytime_movement` of earlier days
     is_counted: bool = False  # known only by hourly counts, from which minutes are estimated
 
@@ -77,6 +78,12 @@ class Day:
     @property
     def daytime_movement(self) -> float:
         return float(self.active_minutes[-1, DAY_BEGINS_HOUR:].sum())
+
+    @property
+    def indoor_movement(self) -> Floats:
+        """By room, with 0 for the entrance."""
+        moved: Floats = (self.counts if self.is_counted else self.active_minutes)[:-1].sum(axis=1)
+        return np.where(INDOORS, moved, 0)
 
     @property
     def is_lifeless(self) -> bool:
@@ -132,7 +139,7 @@ def summarise(
     seen = np.vstack([timeline.reporting & known, known])
     counts = np.vstack([timeline.counts, timeline.moves]) * seen
     clock, seen_minutes = frame.clock[today], _by_hour(frame, seen)
-    room_minutes = seen_minutes[:-1][timeline.fitted & INDOORS].sum(axis=1)
+    lost = seen_minutes[:-1].sum(axis=1) < MIN_KNOWN_SHARE * seen_minutes[-1].sum()
     markers = measure(timeline, doings, known, thresholds)
     intervals = doings.intervals(frame, frame.hours(-12, 24))
 
@@ -159,5 +166,5 @@ def summarise(
         trips=spans(trips),
         unseen=spans(~(known | trips)),
         visits=visits,
-        lacks_a_room=bool((room_minutes < MIN_KNOWN_SHARE * seen_minutes[-1].sum()).any()),
+        lost_rooms=tuple(np.flatnonzero(lost & timeline.fitted & INDOORS).tolist()),
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthbeat.routine.day import INDOORS, Day
+from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.stretches import MIN_SEEN_SHARE
 from hearthbeat.routine.trail import ROW
@@ -46,15 +46,17 @@ WATCHED = (
     Watched("night_heart_rate", Unit.PER_MINUTE, "heart", 1, 2.5, 5, (2.6, 2.6)),
 )
 NIGHT_HOURS = slice(0, 6)
+MOST_LOST_SHARE = 0.6
 
 
 def watched_figures(day: Day) -> Floats:
-    """Movement adds up over rooms, and is scaled to a day seen whole."""
-    moved = (day.counts if day.is_counted else day.active_minutes)[:-1][INDOORS].sum()
+    """Movement adds up over rooms, and is scaled to a day seen whole, in every room."""
+    moved = np.delete(day.indoor_movement, day.lost_rooms).sum()
+    moved /= 1 - day.lost_share if day.lost_share <= MOST_LOST_SHARE else np.nan
     night = np.s_[ROW["bathroom_hours" if day.is_counted else "bathroom_visits"], NIGHT_HOURS]
     trips = day.measures[night].sum() if day.measured[night].mean() >= MIN_SEEN_SHARE else np.nan
     figures = day.markers | {
-        "movement": np.nan if day.lacks_a_room else DAY * moved / day.seen_minutes[-1].sum(),
+        "movement": DAY * moved / day.seen_minutes[-1].sum(),
         "night_trips": trips,
     }
     return np.array([figures[watched.name] for watched in WATCHED], float)
