@@ -88,7 +88,7 @@ class Observer:
             self.watch = self.watch or HomeWatch(
                 self.home, to_us(events["time"][0]), *self._watching
             )
-            self._events = pl.concat([self._events, events])
+            self._events = pl.concat([self._events, events], rechunk=True)
             self._until_us = to_us(events["time"][-1])
         self._until_us = max(self._until_us, to_us(until) if until else 0)
         self.raised, self._outages = [], outages

@@ -57,6 +57,16 @@ def _headline(days: Sequence[DayView]) -> str:
     return say("summary.usual")
 
 
+def _worth_telling(week: Sequence[DayView]) -> list[DayView]:
+    """Days that only say the same as a later one, such as that a room is still silent, are not."""
+    told = {
+        (day.status, day.reasons, bool(day.alerts) and day.date): day
+        for day in week
+        if day.stands_out
+    }
+    return sorted(told.values(), key=lambda day: day.date, reverse=True)
+
+
 def _lacks(sensors: pl.DataFrame) -> list[str]:
     sensors = sensors.filter(pl.col("kind").is_in(list(ACTIVITY_KINDS)))
     needed = (Room.ENTRANCE, Room.BEDROOM, Room.BATHROOM, Room.KITCHEN)
@@ -90,7 +100,7 @@ def summarise_home(days: Sequence[DayView], sensors: pl.DataFrame, needed: int) 
     return Summary(
         headline=_headline(days),
         sentences=sentences,
-        recent=[day for day in reversed(_recent(days, days[-1].date)) if day.stands_out],
+        recent=_worth_telling(_recent(days, days[-1].date)),
         drifts=[describe_drift(drift) for drift in days[-1].drifts],
         routine=[(name, usual[name]) for name in ROUTINE_MARKERS if name in usual],
         lacks=_lacks(sensors),

@@ -129,4 +129,8 @@ class Silences:
             return []
         began_us = self.signs.times_us[first + long].tolist()
         ended = dict(zip(began_us, ends_us[long].tolist(), strict=True))
-        return [(own, ended[own.began_us]) for own in self.after(first + long, minutes[long])]
+        if self._latest and began_us == [self._latest.began_us]:  # as at most ticks of a clock
+            return [(self._latest, ended[self._latest.began_us])]
+        found = self.after(first + long, minutes[long])
+        self._latest = found[-1] if found else self._latest
+        return [(own, ended[own.began_us]) for own in found]
