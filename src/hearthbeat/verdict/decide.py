@@ -81,18 +81,16 @@ def decide(day: Day, finding: Finding | None, limits: Limits, declared: Declared
     verdict = _by_evidence(day, finding, limits, declared)
     if not day.silent_rooms or verdict.status in (Status.AWAY, Status.NO_DATA):
         return verdict
-    reasons = (
-        *map(explain_silent_room, day.silent_rooms),
-        *verdict.reasons[: 0 if verdict.score is None else None],
-    )
-    verdict = replace(verdict, reasons=reasons[:MAX_REASONS], score=verdict.score or 0)
+    standing = tuple(map(explain_silent_room, day.silent_rooms))
+    own = () if verdict.status is Status.LEARNING else verdict.reasons
     # Nobody goes for days without the bathroom, but one can without eating.
     unfed = any(silent.room is Room.KITCHEN and silent.wholly for silent in day.silent_rooms)
     if unfed and declared is not Declared.EXPECTED:
-        return replace(
-            verdict, status=Status.UNUSUAL, score=max(verdict.score or 0, limits.unusual)
-        )
-    return verdict if verdict.status is Status.UNUSUAL else replace(verdict, status=Status.WATCH)
+        score, reasons = max(verdict.score or 0, limits.unusual), (*standing, *own)[:MAX_REASONS]
+        return replace(verdict, status=Status.UNUSUAL, score=score, reasons=reasons)
+    status = Status.UNUSUAL if verdict.status is Status.UNUSUAL else Status.WATCH
+    reasons = (*own[: MAX_REASONS - 1], *standing)[:MAX_REASONS]
+    return replace(verdict, status=status, score=verdict.score or 0, reasons=reasons)
 
 
 def _by_evidence(

@@ -92,9 +92,8 @@ class Health:
             cases = [self.cases.get(number) for number in self._in_room(room, MOVEMENT_KINDS)]
             if all(cases) and (since := [c.began_us for c in cases if c and not c.is_certain]):
                 records = (self.rounds.records[n] for n in self._in_room(room, ACTIVITY_KINDS))
-                wholly = max(r.fired_us for r in records) < max(
-                    max(since) + 1, self.rounds.last_us - DAY_US
-                )
+                unused_since_us = max(max(since), self.rounds.last_us - DAY_US)
+                wholly = all(record.fired_us <= unused_since_us for record in records)
                 rooms.append(SilentRoom(room, self._date(max(since)), wholly))
         return tuple(rooms)
 
@@ -125,14 +124,8 @@ class Health:
             if is_mended(case.fault, self.rounds.records[number], now_us):
                 del self.cases[number]
                 self._mended.append((number, case, now_us))
-                notices += self._ended(
-                    case.alert,
-                    say(
-                        "clear.chattering" if case.fault is Fault.CHATTERING else "clear.sensor",
-                        sensor=self._names([number]),
-                    ),
-                    now_us,
-                )
+                key = "clear.chattering" if case.fault is Fault.CHATTERING else "clear.sensor"
+                notices += self._ended(case.alert, say(key, sensor=self._names([number])), now_us)
         return notices
 
     def _start_afresh(self, now_us: int) -> list[Notice]:
@@ -163,16 +156,12 @@ class Health:
         told = {"sensor": sensor.name, "since": moment(record.first_us, self._zone)}
         message, notices = say("fault.new", **told), list[Notice]()
         if (old := newcomers.predecessor(number, self.home, known)) is not None:
-            message, earlier = (
-                say("fault.replaced", old=self._names([old]), **told),
-                self.cases.get(old),
-            )
+            message = say("fault.replaced", old=self._names([old]), **told)
+            earlier = self.cases.get(old)
             self.cases[old] = Case(Fault.REPLACED, known[old].fired_us, now_us)
             notices += self._ended(earlier.alert if earlier else None, message, now_us)
-        room = (
-            say("fault.placed", room=say(f"in.{sensor.zone}"))
-            if sensor.room
-            else say("fault.unplaced")
+        room = say(
+            "fault.placed" if sensor.room else "fault.unplaced", room=say(f"in.{sensor.zone}")
         )
         return [*notices, Alert(now_us, AlertKind.SENSOR, f"{message} {room}", Audience.TECHNICIAN)]
 
