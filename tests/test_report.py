@@ -50,7 +50,9 @@ def test_the_report_lists_alerts_and_charts_the_time_to_notice(page, tmp_path):
     assert re.search(
         r"about [123] h.* by day and \d h.* at night", page.locator("#delays").inner_text()
     )
-    assert page.locator("#delays .plot .columns").get_attribute("d").count("M") == 23  # one is out
+    assert (
+        page.locator("#delays .plot .columns").get_attribute("d").count("M") == 22
+    )  # two hours are spent out
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
