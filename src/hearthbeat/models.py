@@ -198,18 +198,18 @@ def load_models(folder: PathLike) -> Models:
 
 
 @cache
+def _shipped(package: str, name: str) -> Models:
+    with as_file(files(f"hearthbeat.{package}") / name) as path:
+        return load_models(path)
+
+
 def shipped_general() -> Weights:
-    with as_file(files("hearthbeat.activities") / GENERAL) as path:
-        return load_models(path).general or {}
+    return _shipped("activities", GENERAL).general or {}
 
 
-@cache
 def shipped_verdict() -> VerdictModel:
-    with as_file(files("hearthbeat.detectors") / VERDICT) as path:
-        return cast(VerdictModel, load_models(path).verdict)
+    return cast(VerdictModel, _shipped("detectors", VERDICT).verdict)
 
 
-@cache
 def shipped_stillness() -> StillnessModel:
-    with as_file(files("hearthbeat.watch") / STILLNESS) as path:
-        return cast(StillnessModel, load_models(path).stillness)
+    return cast(StillnessModel, _shipped("watch", STILLNESS).stillness)

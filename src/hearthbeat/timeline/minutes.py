@@ -26,7 +26,7 @@ from hearthbeat.sources.home import (
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.entrances import DoorTally, on_the_way_out
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, Frame
-from hearthbeat.timeline.signals import EXPIRY_US, Signals
+from hearthbeat.timeline.signals import Signals
 
 LONGEST_CREDIBLE_SILENCE_US = 18 * HOUR_US
 NOWHERE = -1
@@ -126,10 +126,9 @@ def _states(
     measured = np.zeros(len(heard), bool)
     for number in signals.fitted(MEASURING_KINDS | {Kind.PRESENCE}, minute_ends[-1]):
         sensor, steps = signals.home.sensors[number], signals.steps[number]
-        values = steps.at(minute_ends, EXPIRY_US.get(sensor.kind))
+        values = signals.reading(number, minute_ends)
         values[~heard] = np.nan
         if sensor.kind in VITAL_KINDS:
-            values[values <= 0] = np.nan  # what the radar says when nobody is there
             measured |= steps.at(minute_ends, MINUTE_US) > 0
         key = sensor.kind, sensor.zone
         states[key] = np.fmax(states[key], values) if key in states else values

@@ -119,6 +119,14 @@ class Signals:
         first, last = np.searchsorted(self.activity_us, (start_us, end_us))
         return self.activity_us[first:last], self.activity_sensor[first:last]
 
+    def reading(self, sensor: int, times_us: Ints) -> Floats:
+        """What a presence, light or vitals sensor says at these times. NaN is missing."""
+        kind = self.home.sensors[sensor].kind
+        values = self.steps[sensor].at(times_us, EXPIRY_US.get(kind))
+        if kind in VITAL_KINDS:
+            values[values <= 0] = np.nan  # what the radar says when nobody is there
+        return values
+
     def reporting(self, sensor: int, times_us: Ints) -> Flags:
         """Whether the sensor was fitted and available at each of some ascending times."""
         steps = self.steps[sensor]

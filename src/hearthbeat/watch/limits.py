@@ -80,9 +80,8 @@ def bounded(began: Beginnings, limits: Floats, past: QuietSpells, first_us: int)
     for room in NO_PLACE_TO_REST:
         # Where leaving it always shows, a silence there is no unseen walk to bed.
         shows = rests.max(axis=1, where=past.rooms == room.row, initial=0) <= HOUR
-        at_home[shows & (began.rooms == room.row)] = at_home[
-            shows & (began.rooms == room.row)
-        ].clip(max=NO_REST_MINUTES)
+        there = shows & (began.rooms == room.row)
+        at_home[there] = at_home[there].clip(max=NO_REST_MINUTES)
     at_home[began.times_us - first_us < KNOWN_AFTER_US] = np.inf
     until_night = np.where(began.clock % DAY >= NIGHT_ENDS, DAY - began.clock % DAY, 0)
     out = np.minimum(limits, until_night).clip(*OUTING_MINUTES)

@@ -73,11 +73,10 @@ class NightExitWatch:
         message = say("alert.night-exit", usual=say(key, count=nights, days=days), **told)
         return Alert(due_us, AlertKind.NIGHT_EXIT, message)
 
-    def _clear(self, sure: Signs, until_us: int) -> list[Notice]:
+    def _clear(self, sure: Silences, until_us: int) -> list[Notice]:
         if not (alert := self.open):
             return []
-        back_us = int(sure.since(alert.time_us + 1).times_us[:1].min(initial=until_us))
-        if back_us >= until_us:
+        if (back_us := sure.first_after(alert.time_us)) >= until_us:
             return []
         self.open = None
         return [AllClear(back_us, alert, say("clear.night-exit", time=self._moment(back_us)))]
@@ -94,8 +93,8 @@ class NightExitWatch:
         ):
             left_us = _left_us(own, number)
             if left_us and _walked_to_the_door(stillness.firings.signs, left_us):
-                notices += self._clear(sure.signs, left_us + 1)
+                notices += self._clear(sure, left_us + 1)
                 if not self.open and (alert := self._alert(own, number, left_us)):
                     self.open = alert
                     notices.append(alert)
-        return notices + self._clear(sure.signs, until_us)
+        return notices + self._clear(sure, until_us)

@@ -38,6 +38,10 @@ class QuietSpells(NamedTuple):
         credible = minutes[at] < LONGEST_MINUTES
         return cls(*began, minutes[at], signs.rooms[at], signs.leaving[at], credible)
 
+    @property
+    def ended_us(self) -> Floats:
+        return self.began_us + self.minutes * MINUTE_US
+
     def only(self, kept: Flags | slice) -> "QuietSpells":
         return QuietSpells._make([column[kept] for column in self])
 

@@ -8,7 +8,7 @@ import numpy as np
 from hearthbeat.sources.home import MOVEMENT_KINDS, VITAL_KINDS, Kind, Room
 from hearthbeat.sources.recording import listed
 from hearthbeat.timeline.frame import HOUR_US, minute_marks
-from hearthbeat.timeline.signals import EXPIRY_US, Signals
+from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, lasting, moment
 from hearthbeat.watch.health.cases import Health
 from hearthbeat.watch.signs import Proof
@@ -22,7 +22,7 @@ VITALS_RECALLED_US = 12 * HOUR_US
 def occupied_room(signals: Signals, time_us: int) -> Room | None:
     """Where a presence sensor says that somebody is."""
     for number in signals.fitted(frozenset({Kind.PRESENCE}), time_us):
-        if signals.steps[number].at(np.array([time_us]), EXPIRY_US[Kind.PRESENCE])[0] > 0:
+        if signals.reading(number, np.array([time_us]))[0] > 0:
             return signals.home.sensors[number].zone
     return None
 

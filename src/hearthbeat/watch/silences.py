@@ -8,7 +8,7 @@ import numpy as np
 
 from hearthbeat.sources.home import ROOMS, Room
 from hearthbeat.timeline.arrays import Floats, Ints
-from hearthbeat.timeline.frame import DAY_US, MINUTE_US
+from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US
 from hearthbeat.watch import limits
 from hearthbeat.watch.limits import Beginnings, Patience
 from hearthbeat.watch.quiet_spells import HISTORY_DAYS, LEARNING_US, QuietSpells
@@ -42,23 +42,26 @@ class Silences:
 
     def take(self, signs: Signs, blind: Sequence[BlindSpell]) -> int:
         """Returns the number of the sign that began the silence which was under way."""
+        if not len(signs.times_us):
+            return max(len(self.signs.times_us) - 1, 0)
+        self._forget_old()
+        under_way = max(len(self.signs.times_us) - 1, 0)
+        self.first_us = self.first_us or int(signs.times_us[0])
+        self.signs = self.signs.then(signs)
+        lately, skipped = self._lately(under_way)
+        ended = QuietSpells.between(lately, under_way - skipped)
+        for spell in blind:
+            unseen = (ended.began_us < spell.end_us) & (ended.ended_us > spell.told_us)
+            ended.credible[unseen] = False
+        self.past = self.past.then(ended)
+        return under_way
+
+    def _forget_old(self) -> None:
         if len(self.signs.times_us):
             kept_from_us = self.signs.times_us[-1] - (RECALLED_DAYS + 1) * DAY_US
             self.signs = self.signs.since(kept_from_us)
-            ended_us = self.past.began_us + self.past.minutes * MINUTE_US
-            oldest = ended_us.searchsorted(kept_from_us - (HISTORY_DAYS + 2) * DAY_US)
+            oldest = self.past.ended_us.searchsorted(kept_from_us - (HISTORY_DAYS + 2) * DAY_US)
             self.past = self.past.only(slice(oldest, None))
-        under_way = max(len(self.signs.times_us) - 1, 0)
-        if len(signs.times_us):
-            self.first_us = self.first_us or int(signs.times_us[0])
-            self.signs = self.signs.then(signs)
-            lately, skipped = self._lately(under_way)
-            ended = QuietSpells.between(lately, under_way - skipped)
-            for spell in blind:
-                ends_us = ended.began_us + ended.minutes * MINUTE_US
-                ended.credible[(ended.began_us < spell.end_us) & (ends_us > spell.told_us)] = False
-            self.past = self.past.then(ended)
-        return under_way
 
     def _lately(self, number: int) -> tuple[Signs, int]:
         """Enough signs to tell who was leaving from that one on, and how many were skipped."""
@@ -73,6 +76,11 @@ class Silences:
         """The latest sign by then, and whether it was on the way out."""
         last = int(self.signs.times_us.searchsorted(time_us, "right")) - 1
         return (int(self.signs.times_us[last]), self.is_leaving(last)) if last >= 0 else (0, False)
+
+    def first_after(self, time_us: int) -> int:
+        """The time of the next sign, or NEVER_US if there has been none."""
+        later_us = self.signs.times_us[self.signs.times_us.searchsorted(time_us, "right") :]
+        return int(later_us[0]) if len(later_us) else NEVER_US
 
     def count(self, after_us: int, until_us: int) -> int:
         first, last = self.signs.times_us.searchsorted((after_us, until_us), "right")

@@ -94,10 +94,10 @@ class StillnessWatch:
         due_us += max(offset_us(silence.began_us, self._zone) - offset_us(due_us, self._zone), 0)
         due_us = max(due_us, self._expected_back_us(silence, due_us))
         if silence.proof is not Proof.FIRING:  # until something fires, it is the plain silence
-            if not len(fired_us := self.firings.signs.since(silence.began_us + 1).times_us):
+            if (fired_us := self.firings.first_after(silence.began_us)) == NEVER_US:
                 return NEVER_US
             stirs_for_us = STIRS_FOR_US if silence.is_timed else UP_AGAIN_FOR_US
-            due_us = max(due_us, int(fired_us[0]) + stirs_for_us)
+            due_us = max(due_us, fired_us + stirs_for_us)
         return self._once_seen_again_us(silence, due_us, sight)
 
     def next_due_us(self, now_us: int, sight: Sight) -> int:

@@ -9,7 +9,7 @@ from hearthbeat import wording
 from hearthbeat.sources.home import VITAL_KINDS, Kind
 from hearthbeat.timeline.arrays import Flags, Floats, Ints, runs
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, minute_marks
-from hearthbeat.timeline.signals import EXPIRY_US, Signals
+from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice, moment
 from hearthbeat.wording import say
 
@@ -25,8 +25,8 @@ def readings(signals: Signals, kind: Kind, minutes: Ints) -> Floats:
     """NaN where the radar sees nobody, or has frozen on its last value."""
     values = np.full(len(minutes), np.nan)
     for number in signals.fitted(frozenset({kind}), int(minutes[-1]) + 1):
-        values = np.fmax(values, signals.steps[number].at(minutes, EXPIRY_US[kind]))
-    return np.where(values > 0, values, np.nan)
+        values = np.fmax(values, signals.reading(number, minutes))
+    return values
 
 
 def _in_window(flags: Flags) -> Ints:
