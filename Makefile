@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
 .PHONY: demo test lint lock model
+HOME_ASSISTANT := 2026.12.4
 
 demo: .venv/.installed
 	$(BIN)/hearthbeat demo
@@ -20,6 +21,16 @@ model: .venv/.installed
 	$(BIN)/hearthbeat train $(CASAS)/hh* --no-own --out src/hearthbeat/activities
 	$(BIN)/hearthbeat train $(TIHM) $(CASAS)/hh* --verdict --out src/hearthbeat/detectors
 	$(BIN)/hearthbeat train $(TIHM) $(CASAS)/hh* --stillness --out src/hearthbeat/watch
+
+# A real Home Assistant for the tests, with the Python that it needs. Needs micromamba.
+.home-assistant: | $(BIN)/python
+	rm -rf $@.partial
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@.partial --channel conda-forge python=3.14 uv
+	$@.partial/bin/uv pip install --quiet --python $@.partial/bin/python homeassistant==$(HOME_ASSISTANT)
+	$@.partial/bin/uv pip install --quiet --python $@.partial/bin/python \
+		--constraint $@.partial/lib/python3.14/site-packages/homeassistant/package_constraints.txt \
+		SQLAlchemy fnv-hash-fast psutil-home-assistant
+	mv $@.partial $@
 
 # Needs uv.
 lock:

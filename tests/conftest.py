@@ -1,5 +1,3 @@
-import os
-import shutil
 import subprocess
 import sys
 from datetime import date
@@ -7,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from servers import program
 
 import hearthbeat
 
@@ -26,8 +25,7 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    chromium = program("chromium")
     from playwright.sync_api import sync_playwright
 
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

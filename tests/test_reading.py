@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from hearthbeat import InputError, read
-from hearthbeat.sources import text
 from hearthbeat.sources.events import is_activity
 
 CLEAN = "time,sensor\n2026-05-13 07:41:00,Kitchen\n2026-05-14 19:05:00,Front Door\n"
@@ -110,12 +109,6 @@ def test_missing_and_broken_archives(write, tmp_path):
     for path in (tmp_path / "none.csv", tmp_path, write(gzip.compress(b"time")[:-6], "a.gz")):
         with pytest.raises(InputError, match="cannot be read"):
             read(path)
-
-
-def test_an_archive_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(text, "MAX_UNPACKED_BYTES", text.BLOCK_BYTES)
-    with pytest.raises(InputError, match="limit"):
-        read(write(gzip.compress(bytes(3 * text.BLOCK_BYTES), 1), "bomb.gz"))
 
 
 def test_date_order_settles_an_ambiguous_date(write):

@@ -140,7 +140,9 @@ def analyze_reading(
         for kind in ("verdict", "stillness")
         if getattr(models, kind, None)
     ]
-    return Analysis(tuple(homes), reading.set_aside, (*reading.notes, *notes), method)
+    return Analysis(
+        tuple(homes), reading.set_aside, (*reading.notes, *notes), method, repairs=reading.repairs
+    )
 
 
 def analyze(
@@ -156,7 +158,7 @@ def analyze(
     encoding: str = "utf-8",
     progress: bool = True,
 ) -> Analysis:
-    """Judge every day of every home in a path, several paths, or a pandas or Polars table.
+    """Judge every day of every home in files, folders, zips, or a pandas or Polars table.
 
     The options are those of `hearthbeat analyze`. Input that cannot be used raises `InputError`.
     """

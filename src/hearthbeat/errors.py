@@ -9,5 +9,5 @@ class TimezoneNeededError(InputError):
     """The stamps are absolute, and nothing says what the home's clock showed."""
 
 
-class NotEventsError(InputError):
-    """Hourly counts or activity intervals, where sensor events were expected."""
+class NothingToReadError(InputError):
+    """A file that is empty or in no known layout, and so is passed over in a folder or zip."""

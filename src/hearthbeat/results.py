@@ -1,6 +1,6 @@
 """What an analysis yields, and writing it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import polars as pl
@@ -12,6 +12,7 @@ from hearthbeat.routine.habits.habit import Habit
 from hearthbeat.routine.trends import Trend, find_trends
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike
+from hearthbeat.sources.rows import SetAside
 from hearthbeat.tables import TABLE_NAMES, Tables, write_csv
 from hearthbeat.views.pages import remove_pages
 from hearthbeat.watch.present import Present
@@ -45,6 +46,7 @@ class Analysis:
     notes: tuple[str, ...]
     method: Method = Method.DEFAULT
     simulated: bool = False  # the report then says so
+    repairs: pl.DataFrame = field(default_factory=SetAside().table)
 
     @property
     def fallen_silent(self) -> list[HomeAnalysis]:
@@ -98,12 +100,17 @@ class Analysis:
     def sensors(self) -> pl.DataFrame:
         return self._joined("sensors")
 
+    @property
+    def readings(self) -> pl.DataFrame:
+        return self._joined("readings")
+
     def write(self, folder: PathLike, *, report: bool = True, progress: bool = True) -> None:
         """Write each table as a CSV, and `report.html`."""
         folder = private_folder(folder)
         for name in TABLE_NAMES:
             write_csv(self._parts(name), folder / f"{name}.csv")
         write_csv([self.set_aside], folder / "set_aside.csv")
+        write_csv([self.repairs], folder / "repairs.csv")
         remove_pages(folder)
         if report:
             from hearthbeat.views.report import write_report

@@ -31,6 +31,7 @@ class Tables:
     habits: pl.DataFrame
     hours: pl.DataFrame
     sensors: pl.DataFrame
+    readings: pl.DataFrame
 
 
 TABLE_NAMES = tuple(field.name for field in fields(Tables))
@@ -149,7 +150,10 @@ def tabulate(
         _markers(judged, home.timezone),
         _habits(habits),
         _hours(judged),
-        sensors_table(home, recording.events),
+        sensors_table(home, pl.concat([recording.events, recording.spot_readings])),
+        recording.spot_readings.drop_nulls("value").select(
+            _on_clock("time", home.timezone), "sensor", "value"
+        ),
     )
     return Tables(*(t.insert_column(0, pl.lit(home.name).alias("home")) for t in tables))
 

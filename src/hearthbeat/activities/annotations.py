@@ -8,11 +8,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hearthbeat.activities.episodes import Activity, Doings
+from hearthbeat.sources.layouts.casas import PAIRED_LABEL
 from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.timeline.minutes import Timeline
 
-PAIRED = re.compile(r'(?i)(.+?)[\s=]+"?(begin|end)"?')
+PAIRED = re.compile(PAIRED_LABEL)
 LONGEST_OPEN_LABEL_US = 16 * HOUR_US  # a `begin` that is older has lost its `end`
 # The first pattern that a label matches decides.
 LABELS = {

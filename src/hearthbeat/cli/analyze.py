@@ -32,7 +32,9 @@ def analyze(
     from hearthbeat.sources.mixed import read_with_counts
     from hearthbeat.tables import TABLE_NAMES
 
-    inputs.keep_inputs(files, (out / f"{name}.csv" for name in TABLE_NAMES))
+    inputs.keep_inputs(
+        files, (out / f"{name}.csv" for name in (*TABLE_NAMES, "set_aside", "repairs"))
+    )
     given = load_models(models) if models else None
     read = partial(read_with_counts, files, home=home, order=date_order, encoding=encoding)
     reading = inputs.asking_for_zone(read, timezone)

@@ -20,7 +20,9 @@ Result = TypeVar("Result")
 Files = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILE...", help="CSV, Home Assistant history, TIHM or CASAS; may be .gz."
+        metavar="FILE...",
+        help="CSV, Excel, Parquet, JSON Lines, Home Assistant's history or database, "
+        "Zigbee2MQTT logs, TIHM or CASAS; or a folder or zip of them.",
     ),
 ]
 Timezone = Annotated[
@@ -68,6 +70,8 @@ def asking_for_zone(run: Callable[..., Result], timezone: str | None) -> Result:
 def keep_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
     written = {path.resolve() for path in outputs}
     for path in inputs:
+        if path.resolve() in {output.parent for output in written}:
+            raise InputError(f"{path} would hold both data and results; choose another --out.")
         if path.resolve() in written:
             raise InputError(f"{path} would be overwritten; choose another place with --out.")
 

@@ -13,8 +13,8 @@ from hearthbeat.progress import Progress
 from hearthbeat.routine import zone_forecast as zones
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home
-from hearthbeat.sources.recording import listed
-from hearthbeat.sources.summaries import HourlyCounts
+from hearthbeat.sources.layouts.summaries import HourlyCounts
+from hearthbeat.sources.rows import listed
 from hearthbeat.timeline.entrances import with_entrances
 from hearthbeat.verdict.decide import Status
 from hearthbeat.views import charts

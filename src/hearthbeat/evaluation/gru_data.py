@@ -12,7 +12,7 @@ from hearthbeat.options import EpisodeSource
 from hearthbeat.routine.zone_forecast import daily_totals, zone_hours
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import CONTACT_KINDS, MOVEMENT_KINDS, ROOMS
-from hearthbeat.sources.summaries import HourlyCounts
+from hearthbeat.sources.layouts.summaries import HourlyCounts
 from hearthbeat.timeline.arrays import Floats
 
 

@@ -23,7 +23,7 @@ from hearthbeat.routine.habits.finding import find_habits
 from hearthbeat.routine.habits.sentences import sentence
 from hearthbeat.routine.usual import LEARNING_DAYS
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.summaries import ActivityLog
+from hearthbeat.sources.layouts.summaries import ActivityLog
 from hearthbeat.training.labelled import EARLIER_SHARE
 from hearthbeat.workers import run_all
 

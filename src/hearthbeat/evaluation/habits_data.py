@@ -14,7 +14,7 @@ from hearthbeat.options import Grid
 from hearthbeat.routine.activity_markers import NAMES, measure_activities, was_away_overnight
 from hearthbeat.routine.habits.diary import Page, page
 from hearthbeat.sources.events import Recording, is_activity, wall_clock
-from hearthbeat.sources.summaries import ActivityLog
+from hearthbeat.sources.layouts.summaries import ActivityLog
 from hearthbeat.training.labelled import EARLIER_SHARE, labelled_events
 
 LABELS, EPISODES, SENSORS = "labels", "inferred episodes", "raw sensors"

@@ -12,8 +12,7 @@ from hearthbeat.evaluation.study import Study
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.labels import read_labels
 from hearthbeat.sources.reading import PathLike
-from hearthbeat.sources.recording import listed
-from hearthbeat.sources.rows import SetAside
+from hearthbeat.sources.rows import SetAside, listed
 
 Labels = Mapping[tuple[str | None, date], bool]
 

@@ -19,7 +19,7 @@ from hearthbeat.routine.activity_markers import NEED_LABELS
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import MarkerRules
-from hearthbeat.sources.summaries import ActivityLog
+from hearthbeat.sources.layouts.summaries import ActivityLog
 from hearthbeat.verdict.decide import limits_for
 from hearthbeat.workers import run_all
 

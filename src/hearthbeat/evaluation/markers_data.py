@@ -23,7 +23,7 @@ from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import MarkerRules
-from hearthbeat.sources.summaries import ActivityLog
+from hearthbeat.sources.layouts.summaries import ActivityLog
 from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.timeline.frame import DAY
 

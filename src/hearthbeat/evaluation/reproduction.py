@@ -9,10 +9,10 @@ from hearthbeat.evaluation.labelled_days import given_labels
 from hearthbeat.evaluation.study import Study
 from hearthbeat.options import DateOrder, Grid, Paper, check_seed, chosen
 from hearthbeat.sources.events import Recording
+from hearthbeat.sources.layouts.summaries import ActivityLog, HourlyCounts
 from hearthbeat.sources.mixed import read_mixed
 from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import SetAside, describe_set_aside
-from hearthbeat.sources.summaries import ActivityLog, HourlyCounts
 
 SUMMARIES: dict[type, tuple[str, list[Paper]]] = {
     HourlyCounts: ("hourly counts", [Paper.GRU]),

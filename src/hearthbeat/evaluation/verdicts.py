@@ -17,8 +17,7 @@ from hearthbeat.options import DateOrder, Method, Sensitivity, check_seed, chose
 from hearthbeat.routine.usual import SETTLED_DAYS
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.reading import PathLike, read
-from hearthbeat.sources.recording import listed
-from hearthbeat.sources.rows import SetAside, describe_set_aside
+from hearthbeat.sources.rows import SetAside, describe_set_aside, listed
 from hearthbeat.workers import run_all
 
 MOST_ROUNDS, MOST_FOLDS = 100, 50

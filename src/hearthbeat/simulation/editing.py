@@ -113,9 +113,9 @@ class Editor:
         is_firing = pl.col("sensor").is_in(self._firings_only) & pl.col("value").is_not_null()
         rows = self._rows.with_columns(
             number=pl.when(~is_firing).then("value"),
-            value=pl.when(~is_firing).then(pl.lit("a state")),
+            blank=is_firing,
             reports=pl.lit(Reports.EITHER),
-            file=pl.lit(""),
+            replay=False,
             label=None,
         )
         return mark_events(rows, self.home)

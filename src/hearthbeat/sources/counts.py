@@ -7,8 +7,8 @@ import polars as pl
 from hearthbeat.errors import InputError
 from hearthbeat.sources.events import SCHEMA, Recording
 from hearthbeat.sources.home import ROOMS, Kind, Room, Sensor
+from hearthbeat.sources.layouts.summaries import HourlyCounts
 from hearthbeat.sources.settings import HomeSettings
-from hearthbeat.sources.summaries import HourlyCounts
 from hearthbeat.wording import say
 
 

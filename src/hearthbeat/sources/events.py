@@ -1,12 +1,13 @@
 """One home's events, each a change, a restatement or an unavailability."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import polars as pl
 
-from hearthbeat.sources.home import ACTIVITY_KINDS, CONTACT_KINDS, MOVEMENT_KINDS, Home
+from hearthbeat.sources.home import ACTIVITY_KINDS, CONTACT_KINDS, MOVEMENT_KINDS, Home, Kind
 from hearthbeat.sources.rows import Reports
 
 EVENT = pl.Enum(["change", "restatement", "unavailable"])
@@ -21,8 +22,7 @@ SCHEMA = pl.Schema(
 )
 CLEARING_SHARE = 0.1
 SETTLING_AFTER_RESTART = timedelta(seconds=5)
-EXPORTS_JOIN_WITHIN = timedelta(hours=3)
-EXPORT_ENDS_EARLY_BY = timedelta(days=1)
+OPEN_AGAIN_WITHIN = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,15 @@ class Recording:
 
     `value` is 1 for on or open, 0 for off or closed, the reading of a sensor that measures, and
     null for `unavailable`. A source covers a sensor from each row that has a value until the
-    next `unavailable`.
+    next `unavailable`. `spot_readings` are kept apart, because they show neither movement nor
+    that the other sensors could be heard.
     """
 
     home: Home
     events: pl.DataFrame
     source: str = ""
     notes: tuple[str, ...] = ()
+    spot_readings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SCHEMA))
 
     @property
     def last_activity(self) -> datetime:
@@ -64,66 +66,71 @@ def is_activity(home: Home) -> pl.Expr:
     return (pl.col("event") == "change") & (fired | sensor.is_in(home.names(CONTACT_KINDS)))
 
 
-def _reports_states(home: Home) -> pl.Expr:
-    """Whether a row's sensor tells its state, so that a second `on` is no second firing.
+def _tells_states(rows: pl.DataFrame, timezone: str) -> pl.Series:
+    """Whether one sensor tells its state by each row, so that a second `on` is no second firing.
 
     Many logs hold firings alone. A sensor leaves that group on the first day by whose end a fair
     share of its rows say `off`; later days cannot change what earlier rows meant.
     """
-    day = pl.col("time").dt.convert_time_zone(home.timezone).dt.date()
-    off = (pl.col("number") == 0).fill_null(False)
-    share = (off.cum_sum() / pl.int_range(1, pl.len() + 1)).over("sensor")
-    return (share.last().over("sensor", day) >= CLEARING_SHARE).cum_max().over("sensor")
+    off = (rows["number"] == 0).fill_null(False)
+    if not off.any():
+        return off
+    day = rows["time"].dt.convert_time_zone(timezone).dt.date()
+    share = off.cum_sum() / pl.int_range(1, len(rows) + 1, eager=True)
+    clearing = day.filter((share >= CLEARING_SHARE) & day.ne_missing(day.shift(-1)))
+    return day >= clearing[0] if len(clearing) else off & False
 
 
-def _export_ends(rows: pl.DataFrame) -> pl.DataFrame:
-    """An `unavailable` where a sensor's export stops, and no other takes over, before the rest."""
-    exports = rows.filter(pl.col("reports") == Reports.STATES)
-    spans = (
-        exports.with_columns(end=pl.col("time").max().over("file"))
-        .group_by("sensor", "file")
-        .agg(start=pl.col("time").min(), end=pl.col("end").first())
-        .sort("start")
-        .with_columns(
-            end=pl.col("end").cum_max().over("sensor"),
-            resumed=pl.col("start").shift(-1).over("sensor"),
+def _is_change(kind: Kind) -> pl.Expr:
+    """For the rows of one sensor that tells its state."""
+    value, waited = pl.col("value"), pl.col("time").diff()
+    just_back = value.shift(2, fill_value=0).is_null()
+    # On coming back, a sensor can report a default state and its true one a moment later.
+    settles = just_back & (waited <= SETTLING_AFTER_RESTART)
+    if kind in CONTACT_KINDS:
+        was_open = value.forward_fill().shift(2) == 1
+        settles |= just_back & was_open & (value == 1) & (waited <= OPEN_AGAIN_WITHIN)
+    return ((value != value.shift()) & ~settles).fill_null(False)
+
+
+def _marked(rows: pl.DataFrame, kind: Kind, timezone: str) -> pl.DataFrame:
+    """The `value` and `event` of one sensor's rows."""
+    stateful, number = pl.col("stateful"), pl.col("number")
+    if kind not in ACTIVITY_KINDS:
+        rows = rows.with_columns(stateful=True, value=number)
+    else:
+        either = (pl.col("reports") == Reports.EITHER) & _tells_states(rows, timezone)
+        rows = rows.with_columns(
+            stateful=either | ~pl.col("reports").is_in([Reports.EITHER, Reports.CHANGES])
+        ).with_columns(
+            value=pl.when(pl.col("blank") & ~stateful)
+            .then(1.0)
+            .otherwise((number > 0).cast(pl.Float64))
         )
+    event = (
+        pl.when(pl.col("value").is_null())
+        .then(pl.lit("unavailable", EVENT))
+        .when(~pl.col("replay") & (~stateful | _is_change(kind)))
+        .then(pl.lit("change", EVENT))
+        .otherwise(pl.lit("restatement", EVENT))
     )
-    hole = pl.col("resumed") - pl.col("end") > EXPORTS_JOIN_WITHIN
-    early = pl.lit(rows["time"].max()) - pl.col("end") > EXPORT_ENDS_EARLY_BY
-    return spans.filter(pl.coalesce(hole, early)).select(
-        "sensor", time=pl.col("end") + timedelta(microseconds=1), reports=pl.lit(Reports.STATES)
-    )
+    return rows.select("place", "value", event=event)
 
 
 def mark_events(rows: pl.DataFrame, home: Home) -> pl.DataFrame:
-    """Decide what each of one home's parsed rows is. Only a change can be activity."""
-    if rows["file"].n_unique() > 1:
-        rows = pl.concat([rows, _export_ends(rows)], how="diagonal_relaxed")
-        rows = rows.sort("time", "sensor", maintain_order=True)
-    senses_activity = pl.col("sensor").is_in(home.names(ACTIVITY_KINDS))
-    either = pl.col("reports") == Reports.EITHER
-    stateful = (pl.col("reports") == Reports.STATES) | ~senses_activity
-    if rows["number"].count():
-        stateful |= either & _reports_states(home)
-    rows = rows.with_columns(stateful=stateful).with_columns(
-        value=pl.when(pl.col("value").is_null() & ~pl.col("stateful"))
-        .then(1.0)
-        .when(senses_activity)
-        .then((pl.col("number") > 0).cast(pl.Float64))
-        .otherwise("number")
-    )
-    value, time = pl.col("value"), pl.col("time")
-    changed = (value != value.shift()).fill_null(False)
-    # On coming back, a door can report a default state and its true one a moment later.
-    came_back = value.shift(2, fill_value=0).is_null() & (time.diff() <= SETTLING_AFTER_RESTART)
-    opens_export = pl.col("file").is_first_distinct() & (pl.col("reports") == Reports.STATES)
-    is_change = ~pl.col("stateful") | (changed & ~came_back & ~opens_export)
-    event = (
-        pl.when(value.is_null())
-        .then(pl.lit("unavailable"))
-        .when(is_change.over("sensor") if rows["stateful"].any() else True)
-        .then(pl.lit("change"))
-        .otherwise(pl.lit("restatement"))
-    )
-    return rows.with_columns(event=event).select(SCHEMA.names()).cast(SCHEMA)
+    """Decide what each of one home's parsed rows is. Only a change can be activity.
+
+    `blank` marks a row without a value, and `replay` a state that is known to be old.
+    """
+    kinds = {sensor.name: sensor.kind for sensor in home.sensors}
+    needed = rows.select("time", "sensor", "number", "reports", "blank", "replay")
+    values, events = np.empty(len(rows)), np.empty(len(rows), np.uint8)
+    for (name,), own in needed.with_row_index("place").group_by("sensor"):
+        marked = _marked(own, kinds[name], home.timezone)
+        places = marked["place"].to_numpy()
+        values[places], events[places] = marked["value"], marked["event"].to_physical()
+    marks = {
+        "value": pl.Series(values, nan_to_null=True),
+        "event": pl.Series(EVENT.categories, dtype=EVENT).gather(events),
+    }
+    return rows.with_columns(**marks).select(SCHEMA.names()).cast(SCHEMA)

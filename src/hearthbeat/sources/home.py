@@ -16,7 +16,9 @@ class Kind(StrEnum):
     LIGHT = "light"
     RESPIRATION = "respiration"
     HEART_RATE = "heart-rate"
+    SPOT_READING = "spot-reading"  # taken now and then by hand: shown, and not judged
     BATTERY = "battery"
+    HUB = "hub"  # whatever relays the sensors, heard while it runs
     SWITCH = "switch"
     IGNORED = "ignored"
 

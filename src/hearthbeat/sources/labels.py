@@ -8,10 +8,13 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.cells import cells_below, column_roles, find_header
-from hearthbeat.sources.rows import HOME_COLUMNS, SetAside, tidy
+from hearthbeat.sources.files.cells import column_roles
+from hearthbeat.sources.files.delimited import delimited_table
+from hearthbeat.sources.files.finding import File
+from hearthbeat.sources.files.text import Text
+from hearthbeat.sources.layouts.columns import HOME_COLUMNS
+from hearthbeat.sources.rows import SetAside, tidy
 from hearthbeat.sources.stamps import timed_rows
-from hearthbeat.sources.text import read_text
 
 COLUMNS = {
     "stamp": "date day time timestamp",
@@ -32,10 +35,9 @@ def read_labels(
 
     With `only`, anomalous rows that carry another label are passed over.
     """
-    text = read_text(path, encoding)
-    if not (header := find_header(text, _is_header)):
+    if not (table := delimited_table(Text(File.at(path), encoding, aside), _is_header)):
         raise InputError(f"{path}, line 1: expected a header with a date column (home,date,label).")
-    cells, roles = cells_below(str(path), text, header), column_roles(header.names, COLUMNS)
+    cells, roles = pl.concat(table.batches()), column_roles(table.header, COLUMNS)
     rows = tidy(cells.select("line", **{role: str(column) for role, column in roles.items()}))
     stamp, label = pl.col("stamp"), pl.col("label").str.to_lowercase()
     has_clock = stamp.str.contains(r":|^[\d]+(\.\d+)?$")

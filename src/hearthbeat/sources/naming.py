@@ -11,17 +11,19 @@ from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
     MEASURING_KINDS,
     MOVEMENT_KINDS,
+    VITAL_KINDS,
     Kind,
     Room,
     Sensor,
 )
+from hearthbeat.sources.languages import english_words
 
 CASAS_ID = r"^([A-Z]{1,4})\d{2,3}$"
 ENTITY_ID = re.compile(r"([a-z_]+)\.([a-z0-9_]+)")
-WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W\d_]+")
 FILLER = re.compile(
     r"\b(sensor|room|window|state|open|upstairs|downstairs|[a-fx]{1,6})\b"
 )  # ids too
+RADAR = re.compile(r" (radar|mmwave) ")
 FINER_KINDS = {Kind.MOTION: Kind.PRESENCE, Kind.DOOR: Kind.CONTACT}
 INNER_ROOMS = (Room.BEDROOM, Room.BATHROOM)
 
@@ -46,7 +48,7 @@ def _vocabulary() -> dict[str, dict[str, list[str] | str]]:
 
 
 def _words(text: str) -> str:
-    return f" {' '.join(WORD_BREAK.sub(' ', text).lower().split())} "
+    return f" {' '.join(english_words(text))} "
 
 
 def _matches(table: str, words: str) -> dict[str, int]:
@@ -94,7 +96,25 @@ def _entity_kind(domain: str, words: str) -> Kind:
     return Kind.IGNORED if rings or films_the_step else kind
 
 
-def _named_kind(name: str, hint: str) -> Kind | None:
+def class_kind(device_class: str) -> Kind:
+    """What one of Home Assistant's device classes declares."""
+    return Kind(str(_vocabulary()["classes"].get(device_class.lower(), Kind.IGNORED)))
+
+
+def _declared_kind(declared: Kind, name: str, hint: str) -> Kind:
+    """A class does not tell a radar from a PIR, or a fridge from the front door."""
+    words = _words(f"{hint} {name}").replace(" door window ", " door ")
+    found, finer = _matches("kinds", words), FINER_KINDS.get(declared)
+    if declared is Kind.IGNORED:
+        named = _last_named_kind(_words(name))
+        is_radar = named is Kind.PRESENCE and bool(RADAR.search(words))
+        return named if named and (is_radar or named in VITAL_KINDS) else declared
+    if declared is Kind.MOTION and Kind.DOOR in found and _place(words) == Room.ENTRANCE:
+        return Kind.IGNORED  # it films the step
+    return finer if finer and finer in found else declared
+
+
+def named_kind(name: str, hint: str = "") -> Kind | None:
     if entity := ENTITY_ID.fullmatch(name.lower()):
         return _entity_kind(entity[1], _words(entity[2]))
     if casas := re.match(CASAS_ID, name.upper()):
@@ -104,7 +124,7 @@ def _named_kind(name: str, hint: str) -> Kind | None:
 
 
 def _kind(named: Kind | None, values: Values) -> Kind:
-    if named in (Kind.BATTERY, Kind.SWITCH, Kind.IGNORED):
+    if named and named not in ACTIVITY_KINDS | MEASURING_KINDS:
         return named
     if values is Values.NUMBERS:
         return named if named in MEASURING_KINDS else Kind.IGNORED
@@ -120,18 +140,27 @@ def room_named(name: str) -> Room | None:
     return None if place in (None, "outdoors") else Room(str(place))
 
 
-def describe(name: str, values: Values, hint: str = "") -> Sensor:
-    """`hint` is whatever else the source says of the sensor, such as a room column."""
+def names_a_sensor(name: str) -> bool:
+    """Whether a column or file of this name holds a sensor that is of use."""
+    kind = named_kind(name)
+    return kind is not Kind.IGNORED and bool(kind or _place(name))
+
+
+def describe(name: str, values: Values, hint: str = "", declared: Kind | None = None) -> Sensor:
+    """`hint` is whatever else the source says of the sensor, such as a room column, and
+    `declared` the kind that the source gives it."""
+    if declared in (Kind.HUB, Kind.SPOT_READING):
+        return Sensor(name, declared)
     place = _place(hint) or _place(name)
     room = room_named(hint) or room_named(name)
-    named = _named_kind(name, hint)
-    if named is Kind.SWITCH and values is Values.NUMBERS and "light" in name.lower():
+    named = _declared_kind(declared, name, hint) if declared else named_kind(name, hint)
+    if named is Kind.SWITCH and values is Values.NUMBERS and " light" in _words(name):
         named = Kind.LIGHT
     kind = _kind(named, values)
     if kind is Kind.DOOR and room is Room.ENTRANCE:
         kind, room = Kind.ENTRANCE, Room.ENTRANCE
     elif kind is Kind.DOOR and room in INNER_ROOMS:
         kind = Kind.CONTACT
-    elif place == "outdoors" and kind in ACTIVITY_KINDS | {Kind.LIGHT}:
+    elif place == "outdoors" and kind in ACTIVITY_KINDS | MEASURING_KINDS:
         kind = Kind.IGNORED  # a fox in the garden is not the resident
     return Sensor(name, kind, room)

@@ -1,57 +1,79 @@
-"""Any file or table, to rows with a time and a number."""
-
-from dataclasses import replace
-from pathlib import Path
+"""A source's rows as text, to compact rows with a time and a number."""
 
 import polars as pl
 
-from hearthbeat.errors import InputError, NotEventsError
+from hearthbeat.errors import InputError, NothingToReadError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.casas import read_casas
-from hearthbeat.sources.cells import find_header
-from hearthbeat.sources.rows import RawRows, Reports, SetAside
-from hearthbeat.sources.stamps import QUOTED_CHARACTERS, timed_rows
-from hearthbeat.sources.summaries import is_summary
-from hearthbeat.sources.tables import read_csv
-from hearthbeat.sources.text import read_text
+from hearthbeat.sources import limits
+from hearthbeat.sources.home import Kind
+from hearthbeat.sources.rows import RawRows, Reports, SetAside, tidy
+from hearthbeat.sources.stamps import check_stamps, parse_stamps, settle_dates
 from hearthbeat.sources.values import parse_values
 
-MAX_NAME_CHARACTERS = 300
+NAMES = ("home", "sensor", "label", "hint")
+OPTIONAL = {"declared": pl.lit(None, pl.String), "replay": pl.lit(False)}
 
 
-def read_file(path: Path, home: str, encoding: str) -> RawRows:
-    text = read_text(path, encoding)
-    if not (content := text.lstrip()):
-        raise InputError(f"{path} is empty.")
-    if raw := read_csv(str(path), text) or read_casas(str(path), text, home):
-        return raw
-    if find_header(text, is_summary):
-        raise NotEventsError(
-            f"{path} holds hourly counts or activity intervals, not sensor events; "
-            "only `analyze` (counts) and `reproduce` take those."
+def _parsed(batch: pl.DataFrame, raw: RawRows, aside: SetAside) -> pl.DataFrame:
+    too_long = pl.any_horizontal(pl.col(NAMES).str.len_bytes() > limits.MAX_NAME_CHARACTERS)
+    absent = {name: default for name, default in OPTIONAL.items() if name not in batch.columns}
+    batch = aside.drop(batch, too_long, "long_name", raw.source).with_columns(**absent)
+    return (
+        parse_values(batch)
+        .with_columns(
+            pl.col(NAMES).cast(pl.Categorical),
+            pl.col("declared").cast(pl.Enum(Kind)),
+            blank=pl.col("value").is_null(),
         )
-    line = text.count("\n", 0, len(text) - len(content)) + 1
-    begins = content[:QUOTED_CHARACTERS].split("\n")[0]
-    raise InputError(
-        f"{path}, line {line}: expected a header that names a time and a sensor column "
-        f"(time,sensor), or CASAS events, but found {begins!r}."
+        .drop("stamp", "value")
     )
 
 
-def with_rooms(raw: RawRows, rooms: dict[str, str]) -> RawRows:
-    hint = pl.col("sensor").str.to_lowercase().replace_strict(rooms, default=pl.col("hint"))
-    return replace(raw, rows=raw.rows.with_columns(hint=hint))
+def _check_sensors(sensors: pl.DataFrame, source: str) -> None:
+    by_home = sensors.group_by("home").len()
+    limits.check(source, len(by_home), limits.MAX_HOMES, "homes")
+    limits.check(source, max(by_home["len"], default=0), limits.MAX_SENSORS, "sensors in one home")
 
 
-def parse_rows(raw: RawRows, order: DateOrder | None, aside: SetAside) -> pl.DataFrame:
+def _batches(
+    raw: RawRows, order: DateOrder | None, aside: SetAside, allowance: limits.Allowance
+) -> list[pl.DataFrame]:
+    batches: list[pl.DataFrame] = []
+    sensors = pl.DataFrame(schema=dict.fromkeys(("home", "sensor"), pl.Categorical))
+    for text in raw.batches:
+        if (batch := tidy(text)).is_empty():
+            continue
+        allowance.take(raw.source, rows=len(batch))
+        if "wall" not in batch.columns:
+            batch = parse_stamps(batch, order)
+        if not batches:
+            check_stamps(batch, raw.source)
+        batches.append(_parsed(batch, raw, aside))
+        sensors = pl.concat([sensors, batches[-1].select(sensors.columns).unique()]).unique()
+        _check_sensors(sensors, raw.source)
+    return batches
+
+
+def parse_rows(
+    raw: RawRows, order: DateOrder | None, aside: SetAside, allowance: limits.Allowance
+) -> pl.DataFrame:
     """The usable rows, oldest first if the source ran the other way."""
-    rows = timed_rows(raw.rows, raw.source, order, aside)
-    rows = rows.with_columns(reports=pl.lit(raw.reports, pl.Enum(Reports)))
-    first_line = rows["line"][0]
-    rows = aside.drop(rows, pl.col("sensor").is_null(), "incomplete")
-    too_long = pl.any_horizontal(pl.col("sensor", "home").str.len_bytes() > MAX_NAME_CHARACTERS)
-    rows = aside.drop(rows, too_long, "long_name")
+    if not (batches := _batches(raw, order, aside, allowance)):
+        raise NothingToReadError(f"{raw.source} has a header but no rows.")
+    rows = settle_dates(pl.concat(batches, how="diagonal"), raw.source).with_columns(
+        file=pl.lit(raw.source, pl.Categorical), reports=pl.lit(raw.reports, pl.Enum(Reports))
+    )
+    del batches
+    first_line = rows["line"].min() or 1
+    rows = aside.drop(rows, pl.col("wall").is_null(), "time")
+    # A row of a many-home file that names no home must not found one of its own.
+    is_homeless = pl.col("home").is_null() & (rows["home"].count() > 0)
+    rows = aside.drop(rows, pl.col("sensor").is_null() | is_homeless, "incomplete")
+    if rows["wall"].cast(pl.Int64).diff().sign().sum() < 0:
+        rows = rows.reverse()
+    rows = raw.finish(rows, aside) if raw.finish else rows
     if rows.is_empty():
-        raise InputError(f"{raw.source}, line {first_line}: no row names a sensor.")
-    steps = rows["wall"].cast(pl.Int64).diff().sign().sum()
-    return parse_values(rows.reverse() if steps < 0 else rows).drop("stamp")
+        raise InputError(
+            f"{raw.source}, line {first_line!s}: no row has a time and names a sensor."
+        )
+    return rows

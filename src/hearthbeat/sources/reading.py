@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,26 +10,26 @@ import polars as pl
 
 from hearthbeat.errors import InputError, TimezoneNeededError
 from hearthbeat.options import DateOrder, chosen
-from hearthbeat.sources.casas import read_sensor_map
 from hearthbeat.sources.events import Recording, is_activity
-from hearthbeat.sources.parsing import parse_rows, read_file, with_rooms
-from hearthbeat.sources.recording import build_recording, listed
-from hearthbeat.sources.rows import RawRows, SetAside, describe_set_aside, one_spelling
+from hearthbeat.sources.loading import Loaded, load
+from hearthbeat.sources.recording import build_recording
+from hearthbeat.sources.rows import SetAside, describe_set_aside, listed, naming, one_spelling
 from hearthbeat.sources.settings import Settings, known_timezone, load_settings
-from hearthbeat.sources.tables import read_frame
-from hearthbeat.sources.text import home_names, read_text, stem
 from hearthbeat.wording import say
 
 PathLike = str | os.PathLike[str]
+HOMES_TOLD_APART = 3
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`set_aside` has the `file`, `line` and `reason` of every row that was not used."""
+    """`set_aside` has the `file`, `line` and `reason` of every row that was not used, and
+    `repairs` of every row that was mended."""
 
     recordings: tuple[Recording, ...]
     set_aside: pl.DataFrame
     notes: tuple[str, ...]
+    repairs: pl.DataFrame = field(default_factory=SetAside().table)
 
     @property
     def all_notes(self) -> list[str]:
@@ -46,39 +46,55 @@ class Reading:
             sensors = [f"{s.name} ({say(f'kind.{s.kind}')})" for s in recording.home.sensors]
             where = recording.source if len(self.recordings) == 1 else recording.home.name
             lacking.append(say("note.no_activity", where=where, names=listed(sensors)))
-        if not usable:
+        if lacking and not usable:
             raise InputError(lacking[0])
-        return Reading(tuple(usable), self.set_aside, (*self.notes, *lacking))
+        if len(lacking) > HOMES_TOLD_APART:
+            kept = {recording.home.name for recording in usable}
+            names = [r.home.name for r in self.recordings if r.home.name not in kept]
+            lacking = list(naming("no_activity_in", names))
+        return replace(self, recordings=tuple(usable), notes=(*self.notes, *lacking))
 
 
-def as_paths(source: Any) -> list[Path] | None:
-    """None if `source` is not a path or a list of them."""
-    sources = source if isinstance(source, list | tuple) else [source]
-    if not all(isinstance(one, str | os.PathLike) for one in sources):
-        return None
-    return list(dict.fromkeys(map(Path, sources)))
+def _by_home(loaded: Loaded, default: str) -> list[pl.DataFrame]:
+    """Last by name first."""
+    if (rows := loaded.events()) is None:
+        return []
+    names = one_spelling(rows["home"].fill_null(default))
+    rows = rows.with_columns(names)
+    homes = rows.partition_by("home") if names.n_unique() > 1 else [rows]
+    return sorted(homes, key=lambda own: own["home"][0], reverse=True)
 
 
-def _raw_sources(source: Any, encoding: str) -> list[RawRows]:
-    if (paths := as_paths(source)) is None:
-        return [read_frame(table) for table in (source if isinstance(source, list) else [source])]
-    maps = {
-        stem(path): read_sensor_map(read_text(path, encoding))
-        for path in paths
-        if path.suffix == ".translate"
-    }
-    logs = [path for path in paths if path.suffix != ".translate"]
-    if not logs:
-        raise InputError("Give a file of sensor events; a .translate file only names their rooms.")
-    # A map that is named after none of the files is for all of them.
-    for_all = {
-        s: room for name in maps.keys() - set(map(stem, logs)) for s, room in maps[name].items()
-    }
-    raws = [
-        (read_file(path, home, encoding), maps.get(stem(path), for_all))
-        for path, home in home_names(logs).items()
-    ]
-    return [with_rooms(raw, rooms) if rooms else raw for raw, rooms in raws]
+def _own_zone(rows: pl.DataFrame, *zones: str | None) -> str | None:
+    zone = next(filter(None, zones), None)
+    if zone is None and rows["offset_s"].count():
+        file, line = rows.drop_nulls("offset_s").select("file", "line").row(0)
+        raise TimezoneNeededError(
+            f"{file}, line {line}: the times are in UTC or carry an offset, so the home's "
+            "time zone is needed; add --timezone, for example --timezone Europe/London."
+        )
+    return zone
+
+
+def recorded(loaded: Loaded, settings: Settings, timezone: str | None) -> Reading:
+    """A recording for each home that has events."""
+    homes, recordings, zoneless = _by_home(loaded, settings.name), [], False
+    while homes:
+        name = homes[-1]["home"][0]
+        own = settings.of(name)
+        zone = _own_zone(homes[-1], timezone, own.timezone, loaded.timezone)
+        zoneless |= zone is None
+        recordings.append(build_recording(name, homes.pop(), zone or "UTC", own, loaded.aside))
+    set_aside, repairs = loaded.aside.table(), loaded.aside.table(repairs=True)
+    known = {r.home.name for r in recordings} | {own.home for _, own in loaded.summaries}
+    notes = (
+        *describe_set_aside(set_aside),
+        *describe_set_aside(repairs),
+        *naming("not_in_data", sorted(settings.homes.keys() - known)),
+        *dict.fromkeys(loaded.notes),
+        *[say("note.no_zone")] * zoneless,
+    )
+    return Reading(tuple(recordings), set_aside, notes, repairs)
 
 
 def read(
@@ -89,37 +105,14 @@ def read(
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
 ) -> Reading:
-    """Read a path, several paths, or a pandas or Polars table. `home` is a `home.toml`."""
+    """Read files, folders, zips, or a pandas or Polars table. `home` is a `home.toml`."""
     settings = load_settings(Path(home)) if home else Settings()
     timezone = known_timezone(timezone) if timezone else None
     order = chosen(DateOrder, date_order) if date_order else None
-    aside = SetAside()
-    raws = _raw_sources(source, encoding)
-    own_zone = raws[0].timezone
-    rows = pl.concat([parse_rows(raw, order, aside) for raw in raws])
-    unused = list(dict.fromkeys(name for raw in raws for name in raw.unused_columns))
-    del raws
-    homes = rows.with_columns(one_spelling(rows["home"].fill_null(settings.name))).partition_by(
-        "home"
-    )
-    recordings, zoneless = [], False
-    for own in sorted(homes, key=lambda own: own["home"][0]):
-        name = own["home"][0]
-        zone = timezone or settings.of(name).timezone or own_zone
-        if zone is None and own["offset_s"].count():
-            file, line = own.drop_nulls("offset_s").select("file", "line").row(0)
-            raise TimezoneNeededError(
-                f"{file}, line {line}: the times are in UTC or carry an offset, so the home's "
-                "time zone is needed; add --timezone, for example --timezone Europe/London."
-            )
-        zoneless |= zone is None
-        recordings.append(build_recording(name, own, zone or "UTC", settings.of(name), aside))
-    set_aside = aside.table()
-    notes = describe_set_aside(set_aside)
-    if strangers := sorted(settings.homes.keys() - {r.home.name for r in recordings}):
-        notes.append(say("note.not_in_data", count=len(strangers), names=listed(strangers)))
-    if unused:
-        notes.append(say("note.unused_columns", count=len(unused), names=listed(unused)))
-    if zoneless:
-        notes.append(say("note.no_zone"))
-    return Reading(tuple(recordings), set_aside, tuple(notes))
+    loaded = load(source, settings, order, encoding)
+    if loaded.summaries:
+        raise InputError(
+            f"{loaded.summaries[0][0]} holds hourly counts or activity intervals, not sensor "
+            "events; only `analyze` (counts) and `reproduce` take those."
+        )
+    return recorded(loaded, settings, timezone)

@@ -1,60 +1,76 @@
 """One home's parsed rows, to its description and its events."""
 
-from datetime import timedelta
+from collections.abc import Iterator
 
 import polars as pl
 
 from hearthbeat.errors import InputError
+from hearthbeat.sources import coverage, limits
 from hearthbeat.sources.events import Recording, mark_events
-from hearthbeat.sources.home import ACTIVITY_KINDS, MEASURING_KINDS, Home, Kind, Sensor
+from hearthbeat.sources.home import ACTIVITY_KINDS, MEASURING_KINDS, VITAL_KINDS, Home, Kind, Sensor
+from hearthbeat.sources.layouts import zigbee
 from hearthbeat.sources.naming import Values, describe
-from hearthbeat.sources.rows import SetAside, one_spelling
+from hearthbeat.sources.ordering import in_order, without_doubles, without_strays
+from hearthbeat.sources.rows import Reports, SetAside, naming, one_spelling
 from hearthbeat.sources.settings import HomeSettings
 from hearthbeat.sources.stamps import instants
 from hearthbeat.sources.values import first_day_values
 from hearthbeat.wording import say
 
-MAX_SENSORS = 5000
-MAX_YEARS = 20
-# How far from the rest a few rows must lie, and how many times the rest must outnumber them.
-STRAYS = ((timedelta(days=366), 1), (timedelta(days=21), 50))
-STRAY_ROWS = 20
-NAMES_LISTED = 8
+FLAPS_WORTH_A_NOTE, FLAPS_A_DAY = 50, 5
 
 
-def listed(names: list[str]) -> str:
-    return ", ".join(names[:NAMES_LISTED]) + (", …" if len(names) > NAMES_LISTED else "")
+def _with(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
+    return in_order(pl.concat([rows, added], how="diagonal_relaxed")) if len(added) else rows
 
 
-def without_strays(rows: pl.DataFrame, aside: SetAside) -> pl.DataFrame:
-    """One home's rows, sorted by `time`, less the few that a wrong clock or a slip put far off."""
-    for distance, outnumbered in STRAYS:
-        era = (pl.col("time").diff() > distance).fill_null(False).cum_sum()
-        size = pl.len().over(era)
-        rows = aside.drop(rows, (size <= STRAY_ROWS) & (size * outnumbered < size.max()), "stray")
-    if rows["time"][-1] - rows["time"][0] > timedelta(days=366 * MAX_YEARS):
-        source = rows["file"][0]
-        raise InputError(f"{source} spans more than the limit of {MAX_YEARS} years in one home.")
+def _as_heard(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
+    """With `time`, in order, and with an `unavailable` wherever a source could not hear."""
+    rows = rows.with_columns(time=instants(rows, timezone)).drop("wall", "offset_s", "home")
+    rows = coverage.with_carried_states(aside.drop(rows, pl.col("time").is_null(), "time"))
+    sources = set(rows["reports"].unique())
+    if Reports.MESSAGES in sources:
+        is_message = pl.col("reports") == Reports.MESSAGES
+        settled = zigbee.settle(rows.filter(is_message))
+        rows = pl.concat([rows.filter(~is_message), settled], how="diagonal_relaxed").drop("seen")
+    rows = without_strays(in_order(rows), aside)
+    if rows["file"].n_unique() > 1:
+        rows = _with(rows, coverage.export_ends(rows))
+    rows = without_doubles(rows, aside)
+    for hub in sorted(sources & coverage.STATES_FOLLOW_WITHIN.keys()):
+        rows = _with(rows, coverage.hub_gaps(rows, hub))
     return rows
 
 
-def _in_order(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
-    """With `time`, sorted, under one spelling of each sensor, and without doubles and strays."""
-    rows = rows.with_columns(one_spelling(rows["sensor"]), time=instants(timezone))
-    rows = aside.drop(rows, pl.col("time").is_null(), "time")
-    rows = rows.sort("time", "sensor", maintain_order=True)
-    rows = aside.drop(rows, ~pl.struct("time", "sensor", "number").is_first_distinct(), "duplicate")
-    return without_strays(rows, aside)
-
-
 def _sensors(rows: pl.DataFrame, settings: HomeSettings) -> tuple[Sensor, ...]:
-    found = rows.group_by("sensor").agg(
-        values=first_day_values(), hint=pl.col("hint").drop_nulls().first()
-    )
+    told = rows.group_by("sensor").agg(pl.col("hint", "declared").first(ignore_nulls=True))
+    values = first_day_values(rows)
     return tuple(
-        settings.correct(describe(name, Values(values), hint or ""))
-        for name, values, hint in found.sort("sensor").iter_rows()
+        settings.correct(
+            describe(name, values.get(name, Values.ON_OFF), hint or "", kind and Kind(kind))
+        )
+        for name, hint, kind in told.sort("sensor").iter_rows()
     )
+
+
+def _without_vital_means(rows: pl.DataFrame, home: Home) -> pl.DataFrame:
+    """An export begins with hourly means, and those of a radar take in its zeros."""
+    if not (vitals := home.names(frozenset(VITAL_KINDS))):
+        return rows
+    is_own = pl.col("sensor").is_in(vitals) & (pl.col("reports") == Reports.STATES)
+    on_the_hour = pl.col("time") == pl.col("time").dt.truncate("1h")
+    is_mean = is_own & on_the_hour.cum_min().over("sensor", "file")
+    return rows.with_columns(number=pl.when(~is_mean).then("number"))
+
+
+def _flapping(home: Home, events: pl.DataFrame) -> Iterator[str]:
+    lost = events.filter(pl.col("value").is_null())["sensor"].value_counts()
+    days = (events["time"][-1] - events["time"][0]).days
+    # A radar's vital signs are rightly unavailable whenever the bed is empty.
+    told = set(home.names(ACTIVITY_KINDS | {Kind.LIGHT, Kind.SWITCH}))
+    for name, count in lost.sort("sensor").iter_rows():
+        if name in told and count >= max(FLAPS_WORTH_A_NOTE, FLAPS_A_DAY * days):
+            yield say("note.flapping", sensor=name, times=count)
 
 
 def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
@@ -65,32 +81,38 @@ def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
         if sensor.room is None and sensor.kind in ACTIVITY_KINDS - {Kind.ENTRANCE}
     ]
     named = dict.fromkeys([*settings.sensors, *(fault.sensor for fault in settings.faults)])
-    names = {
-        "unplaced": unplaced,
-        "unused": home.names(frozenset({Kind.IGNORED})),
-        "not_in_data": [name for name in named if name.lower() not in known],
-    }
-    notes = [
-        say(f"note.{key}", count=len(own), names=listed(own)) for key, own in names.items() if own
-    ]
-    return (*notes, *[say("note.pet", home=home.name)] * (home.pet and not home.tells_pet_apart))
+    return (
+        *naming("unplaced", unplaced),
+        *naming("unused", home.names(frozenset({Kind.IGNORED}))),
+        *naming("not_in_data", [name for name in named if name.lower() not in known]),
+        *[say("note.pet", home=home.name)] * (home.pet and not home.tells_pet_apart),
+    )
 
 
 def build_recording(
     name: str, rows: pl.DataFrame, timezone: str, settings: HomeSettings, aside: SetAside
 ) -> Recording:
     source = rows["file"][0]
-    if (count := rows["sensor"].n_unique()) > MAX_SENSORS:
-        raise InputError(f"{source} has {count} sensors in one home; the limit is {MAX_SENSORS}.")
-    rows = _in_order(rows, timezone, aside)
+    limits.check(source, rows["sensor"].n_unique(), limits.MAX_SENSORS, "sensors in one home")
+    rows = _as_heard(rows.with_columns(one_spelling(rows["sensor"])), timezone, aside)
     home = settings.home(name, timezone, _sensors(rows, settings))
     if {s.sign_of_life for s in home.sensors if s.kind in ACTIVITY_KINDS} == {False}:
         raise InputError(
             f"home.toml leaves {name} no sensor that is a sign of life; keep at least one."
         )
-    is_read = pl.col("sensor").is_in(home.names(ACTIVITY_KINDS | MEASURING_KINDS))
-    is_word = pl.col("spelling") == Values.WORDS.value
+    spot = home.names(frozenset({Kind.SPOT_READING}))
+    is_read = pl.col("sensor").is_in([*home.names(ACTIVITY_KINDS | MEASURING_KINDS), *spot])
+    is_word = pl.col("spelling").eq_missing(Values.WORDS.value)
     rows = aside.drop(rows, is_read & is_word, "value")
     # What an unused sensor says is not needed, but that it spoke shows that the hub was alive.
     rows = rows.with_columns(number=pl.when(is_word).then(0.0).otherwise("number"))
-    return Recording(home, mark_events(rows, home), source, _notes(home, settings))
+    if rows.is_empty():
+        raise InputError(f"{source} has no value that is a state or a number.")
+    events, is_spot = (
+        mark_events(_without_vital_means(rows, home), home),
+        pl.col("sensor").is_in(spot),
+    )
+    notes = (*_notes(home, settings), *_flapping(home, events))
+    if spot and len(spot) < len(home.sensors):
+        return Recording(home, events.filter(~is_spot), source, notes, events.filter(is_spot))
+    return Recording(home, events, source, notes)

@@ -10,9 +10,9 @@ import tomli_w
 from pydantic import Field, ValidationError, field_validator
 
 from hearthbeat.errors import InputError
+from hearthbeat.sources.files.text import read_text
 from hearthbeat.sources.home import Home, Kind, MarkerRules, Room, Sensor
 from hearthbeat.sources.plans import Plans, Strict
-from hearthbeat.sources.text import read_text
 
 
 def known_timezone(name: str) -> str:

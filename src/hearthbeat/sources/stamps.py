@@ -1,22 +1,24 @@
 """Stamps as people write them, to instants."""
 
+import re
 from typing import Literal
 
 import polars as pl
 
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, NothingToReadError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.rows import SetAside
 
-PLAIN_FORMAT = "%Y-%m-%d %H:%M:%S%.f"
+ISO_8601 = re.compile(r"\d{4}-\d\d-\d\d([ T])[\d:.]+(Z|[+-]\d\d:?\d\d)?")
+ORDERED = r"^\d\d?[/-]\d\d?[/-]\d+$"
 STAMP = (
-    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?(?P<date>.*?\d)(?:[T\s,_]+|\s+at\s+)"
+    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?(?P<date>.{0,40}?\d)\.?(?:[T\s,_]+|\s+at\s+)"
     r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>Z|UTC|GMT)?"
     r"(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?$"
 )
 CERTAIN_DATES = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y. %m. %d", "%Y%m%d"),
     *("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%B %d %Y", "%B %d, %Y"),
 )
 ORDERED_DATES = {
@@ -40,28 +42,16 @@ def _dates(formats: tuple[str, ...]) -> pl.Expr:
     return pl.coalesce(pl.when(day.dt.year().is_between(*YEARS)).then(day) for day in parsed)
 
 
-def _date_order(parts: pl.DataFrame, source: str) -> DateOrder:
-    read = parts.unique("date", keep="first", maintain_order=True).with_columns(
-        dmy=_dates(ORDERED_DATES[DateOrder.DAY_FIRST]),
-        mdy=_dates(ORDERED_DATES[DateOrder.MONTH_FIRST]),
+def _spelled_out(stamps: pl.Series, order: DateOrder | None) -> pl.DataFrame:
+    parts = stamps.to_frame("stamp").with_columns(
+        pl.col("stamp").str.extract_groups(STAMP).struct.unnest()
     )
-    only_day_first = (read["dmy"].is_not_null() & read["mdy"].is_null()).any()
-    only_month_first = (read["mdy"].is_not_null() & read["dmy"].is_null()).any()
-    doubtful = read.filter(pl.col("dmy") != pl.col("mdy"))
-    if len(doubtful) and only_day_first == only_month_first:
-        line, date = doubtful.select("line", "date").row(0)
-        raise InputError(
-            f"{source}, line {line}: in {date!r} day and month cannot be told apart; "
-            "add --date-order dmy or --date-order mdy."
-        )
-    return DateOrder.MONTH_FIRST if only_month_first else DateOrder.DAY_FIRST
-
-
-def _spelled_out(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl.DataFrame:
-    parts = rows.select("line", "stamp", pl.col("stamp").str.extract_groups(STAMP).struct.unnest())
-    dotted = DOTTED_DATES[order or DateOrder.DAY_FIRST]
-    formats = CERTAIN_DATES + dotted + ORDERED_DATES[order or _date_order(parts, source)]
-    days = parts.select(pl.col("date").unique()).with_columns(day=_dates(formats))
+    first = order or DateOrder.DAY_FIRST
+    days = parts.select(pl.col("date").unique()).with_columns(
+        day=_dates(CERTAIN_DATES + DOTTED_DATES[first] + ORDERED_DATES[first]),
+        other_day=pl.when(order is None).then(_dates(ORDERED_DATES[DateOrder.MONTH_FIRST])),
+        is_ordered=pl.col("date").str.contains(ORDERED) & (order is None),
+    )
 
     def number(name: str) -> pl.Expr:
         return pl.col(name).str.replace(",", ".").cast(pl.Float64, strict=False)
@@ -69,14 +59,16 @@ def _spelled_out(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl
     afternoon = pl.col("half").str.to_lowercase() == "p"
     hour = pl.coalesce(number("hour") % 12 + 12 * afternoon, number("hour"))
     seconds = hour * 3600 + number("minute") * 60 + number("second").fill_null(0)
-    written = pl.col("day").cast(pl.Datetime("us")).cast(pl.Int64) + (seconds * 1e6).round().cast(
-        pl.Int64
-    )
+    clock_us = pl.when(number("hour") < 24).then((seconds * 1e6).round().cast(pl.Int64))
+
+    def written(day: str) -> pl.Expr:
+        return pl.col(day).cast(pl.Datetime("us")).cast(pl.Int64) + clock_us
+
     epoch = pl.coalesce(
         pl.when((number("stamp") / unit).is_between(*EPOCH_SECONDS)).then(
             (number("stamp") * (1e6 / unit)).round().cast(pl.Int64, strict=False)
         )
-        for unit in (1, 1000)
+        for unit in (1, 1e3, 1e6, 1e9)
     )
     serial = pl.when(number("stamp").is_between(*SPREADSHEET_DAYS)).then(
         ((number("stamp") - SPREADSHEET_DAYS[0]) * 86400).round().cast(pl.Int64, strict=False)
@@ -87,47 +79,92 @@ def _spelled_out(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl
         pl.when(pl.col("sign") == "-").then(-east).otherwise(east),
         pl.when(pl.col("utc").is_not_null() | epoch.is_not_null()).then(0),
     )
+    wall = pl.coalesce(written("day"), epoch, serial)
     return parts.join(days, on="date", how="left", maintain_order="left").select(
-        wall=pl.coalesce(pl.when(number("hour") < 24).then(written), epoch, serial).cast(
-            pl.Datetime("us")
-        ),
+        wall=wall.cast(pl.Datetime("us")),
         offset_s=offset.cast(pl.Int32),
+        month_first=pl.when("is_ordered")
+        .then(written("other_day"))
+        .otherwise(wall)
+        .cast(pl.Datetime("us")),
     )
 
 
-def parse_stamps(rows: pl.DataFrame, source: str, order: DateOrder | None) -> pl.DataFrame:
-    """Add `wall`, the time as written or null, and `offset_s`, null where the stamp is local."""
-    wall = rows["stamp"].str.to_datetime(PLAIN_FORMAT, time_unit="us", strict=False, cache=False)
-    offset = pl.repeat(None, len(rows), dtype=pl.Int32, eager=True)
-    others = (~wall.dt.year().is_between(*YEARS)).fill_null(True).arg_true()
-    if len(others):
-        parsed = _spelled_out(rows[others], source, order)
-        wall, offset = (
-            wall.scatter(others, parsed["wall"]),
-            offset.scatter(others, parsed["offset_s"]),
-        )
-    return rows.with_columns(wall=wall, offset_s=offset)
+def _iso(stamps: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The quick way, for the stamps that are spelled as the first is."""
+    like = ISO_8601.fullmatch((stamps[0] if len(stamps) else None) or "")
+    between, zone = like.groups("") if like else (" ", "")
+    wall = stamps.str.head(-len(zone)) if zone else stamps
+    wall = wall.str.to_datetime(
+        f"%Y-%m-%d{between}%H:%M:%S%.f", time_unit="us", strict=False, cache=False
+    )
+    offset = pl.repeat(None, len(stamps), dtype=pl.Int32, eager=True)
+    is_good = wall.dt.year().is_between(*YEARS)
+    if zone:
+        zones = stamps.str.tail(len(zone))
+        written = zones.unique().drop_nulls()
+        known = _spelled_out("2000-01-01 00:00:00" + written, None)["offset_s"]
+        offset = zones.replace_strict(written, known, default=None)
+        is_good &= offset.is_not_null()
+    return wall.set(~is_good.fill_null(False), None), offset
 
 
-def timed_rows(
-    rows: pl.DataFrame, source: str, order: DateOrder | None, aside: SetAside
-) -> pl.DataFrame:
-    """The rows whose `stamp` can be read, with `file` and the columns of `parse_stamps`."""
-    if rows.is_empty():
-        raise InputError(f"{source} has a header but no rows.")
-    rows = parse_stamps(rows, source, order).with_columns(file=pl.lit(source, pl.Categorical))
-    untimed = rows.filter(pl.col("wall").is_null())
+def parse_stamps(rows: pl.DataFrame, order: DateOrder | None) -> pl.DataFrame:
+    """Add `wall`, the time as written or null, and `offset_s`, null where the stamp is local.
+
+    Without an `order`, `wall` has 01/02 as the day first, and `month_first` has it the other way.
+    """
+    wall, offset = _iso(rows["stamp"])
+    times = {"wall": wall, "offset_s": offset, "month_first": wall}
+    if len(others := wall.is_null().arg_true()):
+        parsed = _spelled_out(rows["stamp"].gather(others), order)
+        times = {name: own.clone().scatter(others, parsed[name]) for name, own in times.items()}
+    return rows.with_columns(**times)
+
+
+def check_stamps(rows: pl.DataFrame, source: str) -> None:
+    """Refuse parsed rows of which most have no time."""
+    untimed = rows.filter(pl.col("wall").is_null() & pl.col("month_first").is_null())
     if len(untimed) > len(rows) / 2:
         line, stamp = untimed.select("line", "stamp").row(0)
         raise InputError(
             f"{source}, line {line}: {(stamp or '')[:QUOTED_CHARACTERS]!r} is not a date "
             "with a time of day, such as 2026-05-31 07:41:00."
         )
-    return aside.drop(rows, pl.col("wall").is_null(), "time")
 
 
-def instants(timezone: str) -> pl.Expr:
-    """The UTC time of each of one home's rows, which must be in the order that they were logged.
+def settle_dates(rows: pl.DataFrame, source: str) -> pl.DataFrame:
+    """All of a source's parsed rows, with the order of day and month that they show."""
+    day_first, month_first = rows["wall"], rows["month_first"]
+    only_day_first = (day_first.is_not_null() & month_first.is_null()).any()
+    only_month_first = (month_first.is_not_null() & day_first.is_null()).any()
+    if only_day_first == only_month_first and (doubtful := day_first != month_first).any():
+        line, wall = rows.filter(doubtful).select("line", "wall").row(0)
+        raise InputError(
+            f"{source}, line {line}: in '{wall:%d/%m/%Y}' day and month cannot be told apart; "
+            "add --date-order dmy or --date-order mdy."
+        )
+    wall = month_first if only_month_first and not only_day_first else day_first
+    return rows.with_columns(wall=wall).drop("month_first")
+
+
+def timed_rows(
+    rows: pl.DataFrame, source: str, order: DateOrder | None, aside: SetAside
+) -> pl.DataFrame:
+    """A whole table's rows whose `stamp` can be read, with `file`, `wall` and `offset_s`."""
+    if rows.is_empty():
+        raise NothingToReadError(f"{source} has a header but no rows.")
+    rows = parse_stamps(rows, order).with_columns(file=pl.lit(source, pl.Categorical))
+    check_stamps(rows, source)
+    return aside.drop(settle_dates(rows, source), pl.col("wall").is_null(), "time")
+
+
+def _at_offset() -> pl.Expr:
+    return (pl.col("wall") - pl.duration(seconds="offset_s")).dt.replace_time_zone("UTC")
+
+
+def _instants(timezone: str) -> pl.Expr:
+    """Of rows in the order that they were logged.
 
     Local stamps in the hour that autumn repeats belong to its second pass once the clock has been
     seen to step back. Those in the hour that spring skips come from a clock not yet put forward.
@@ -144,7 +181,25 @@ def instants(timezone: str) -> pl.Expr:
     second_pass = stepped_back.cum_max().over(repeated.is_null().rle_id())
     hour = pl.duration(hours=1)
     return pl.coalesce(
-        (wall - pl.duration(seconds="offset_s")).dt.replace_time_zone("UTC"),
+        _at_offset(),
         pl.when(second_pass).then(late).otherwise(early),
         placed("earliest", wall - hour) + hour,
     )
+
+
+def instants(rows: pl.DataFrame, timezone: str) -> pl.Series:
+    """The UTC time of each of one home's rows, which must be in the order that they were logged."""
+    if not rows["offset_s"].null_count():
+        return rows.select(_at_offset()).to_series()
+    # The zone's rules are slow to ask, so they are asked once for each quarter of an hour.
+    quarters = rows["wall"].dt.truncate("15m")
+    walls = quarters.rle().struct.field("value").alias("wall").to_frame()
+    shift = pl.col("wall").dt.replace_time_zone(timezone, ambiguous="null", non_existent="null")
+    shift = shift.dt.convert_time_zone("UTC").dt.replace_time_zone(None) - pl.col("wall")
+    shifts = walls.select(shift).to_series().gather(quarters.rle_id())
+    times = (rows["wall"] + shifts).dt.replace_time_zone("UTC")
+    odd = times.is_null() | rows["offset_s"].is_not_null()
+    # With each one's neighbour, which shows where a run of them ends.
+    picked = (odd | odd.shift(fill_value=False)).arg_true()
+    own = rows.select("wall", "offset_s")[picked].select(_instants(timezone)).to_series()
+    return times.scatter(picked, own)

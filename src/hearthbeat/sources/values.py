@@ -4,15 +4,21 @@ import polars as pl
 
 from hearthbeat.sources.naming import Values
 
-OPEN_CLOSED = {"open": 1.0, "opened": 1.0, "close": 0.0, "closed": 0.0}
+OPEN_CLOSED = {
+    **dict.fromkeys("open opened offen geöffnet ouvert ouverte abierto abierta 열림".split(), 1.0),
+    **dict.fromkeys("close closed geschlossen fermé fermée cerrado cerrada".split(), 0.0),
+    **dict.fromkeys("dicht gesloten 닫힘".split(), 0.0),
+}
 STATES = {
     **OPEN_CLOSED,
-    **dict.fromkeys(["on", "true", "yes", "detected", "motion", "active", "occupied"], 1.0),
-    **dict.fromkeys(["off", "false", "no", "clear", "no motion", "inactive", "unoccupied"], 0.0),
-    "present": 1.0,
-    "absent": 0.0,
+    **dict.fromkeys("on true yes detected motion active occupied present".split(), 1.0),
+    **dict.fromkeys("off false no clear inactive unoccupied absent".split(), 0.0),
+    "no motion": 0.0,
+    # A spreadsheet saves true and false in its own language.
+    **dict.fromkeys("wahr vrai verdadero waar an ein aan erkannt 켜짐 감지됨".split(), 1.0),
+    **dict.fromkeys("falsch faux falso onwaar aus uit 꺼짐".split(), 0.0),
 }
-UNAVAILABLE = ["unavailable", "unknown", "offline", "none", "null", "nan", "n/a", "na", "-"]
+UNAVAILABLE = ["unavailable", "unknown", "offline", "none", "null", "nan", "n/a", "#n/a", "na", "-"]
 NUMBER_AND_UNIT = r"^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:%|lx|lux|bpm)?$"
 
 
@@ -33,19 +39,24 @@ def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
         .then(Values.ON_OFF.value)
         .otherwise(Values.NUMBERS.value)
     )
-    distinct = rows.select(pl.col("value").unique()).with_columns(number=number, spelling=spelling)
+    distinct = rows.select(pl.col("value").unique()).with_columns(
+        number=number, spelling=spelling.cast(pl.Int8)
+    )
     return rows.join(distinct, on="value", how="left", maintain_order="left")
 
 
-def first_day_values() -> pl.Expr:
-    """A sensor's `Values`, as an aggregate over its rows.
+def first_day_values(rows: pl.DataFrame) -> dict[str, Values]:
+    """What each sensor's rows hold, from those with a `time` and a `spelling`.
 
     Only its first day counts, so that later rows cannot change what earlier ones meant.
     """
-    has_value = pl.col("spelling").is_not_null()
-    first_day = pl.col("time") < pl.col("time").filter(has_value).min() + pl.duration(days=1)
-    spellings = pl.col("spelling").filter(has_value & first_day)
+    time, spelling = pl.col("time"), pl.col("spelling")
+    valued = rows.select("time", "sensor", "spelling").drop_nulls("spelling")
     # A lux meter reads 0 all night, so a minority of other numbers outweighs the zeros and ones.
-    measures = (spellings == Values.NUMBERS.value).mean() > 0.1
-    commonest = spellings.mode().min().fill_null(Values.ON_OFF.value)
-    return pl.when(measures).then(Values.NUMBERS.value).otherwise(commonest)
+    measures = (spelling == Values.NUMBERS.value).mean() > 0.1
+    found = (
+        valued.filter(time < time.min().over("sensor") + pl.duration(days=1))
+        .group_by("sensor")
+        .agg(values=pl.when(measures).then(Values.NUMBERS.value).otherwise(spelling.mode().min()))
+    )
+    return {sensor: Values(values) for sensor, values in found.iter_rows()}

@@ -26,6 +26,7 @@ from hearthbeat.sources.home import (
 from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.entrances import DoorTally, on_the_way_out
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, Frame
+from hearthbeat.timeline.mending import mended
 from hearthbeat.timeline.signals import Signals
 
 LONGEST_CREDIBLE_SILENCE_US = 18 * HOUR_US
@@ -141,6 +142,7 @@ def _rooms_among(rows: Ints) -> Flags:
 
 def build_timeline(signals: Signals, frame: Frame, entrances: Flags) -> Timeline:
     """`entrances` marks the sensors that show someone leaving or coming in."""
+    signals = mended(signals, frame)
     own_rows = [sensor.zone.row for sensor in signals.home.sensors]
     rows = np.where(entrances, Room.ENTRANCE.row, own_rows)
     times, sensors = signals.activity(frame.start_us, frame.end_us)

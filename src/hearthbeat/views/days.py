@@ -50,6 +50,7 @@ class DayView:
     spans: Spans
     alerts: list[AlertView]
     markers: list[MarkerRow]
+    readings: str
     hourly: Floats
     earlier_hourly: Sequence[Floats]
 
@@ -90,6 +91,15 @@ def _alerts_by_date(alerts: pl.DataFrame) -> dict[date, list[AlertView]]:
     return by_date
 
 
+def _readings_by_date(readings: pl.DataFrame) -> dict[date, str]:
+    """The day's last of each."""
+    last = readings.group_by(pl.col("time").dt.date(), "sensor").last().sort("sensor")
+    by_date = defaultdict(list)
+    for day, sensor, value in last.select("time", "sensor", "value").iter_rows():
+        by_date[day].append(f"{sensor} {round(value, 1):g}")
+    return {day: "; ".join(own) for day, own in by_date.items()}
+
+
 def _marker_rows(values: Floats, earlier: Sequence[Floats]) -> list[MarkerRow]:
     usual = Usual(np.array(earlier or [values]))
     return [
@@ -108,7 +118,7 @@ def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
     spans, alerts = _spans_by_date(tables.episodes), _alerts_by_date(tables.alerts)
     earlier_markers: deque[Floats] = deque(maxlen=HISTORY_DAYS)
     earlier_hourly: deque[Floats] = deque(maxlen=HISTORY_DAYS)
-    views = []
+    readings, views = _readings_by_date(tables.readings), []
     for item in judged:
         day, values = item.day, np.array(list(item.day.markers.values()))
         hourly = np.where(np.isnan(day.hourly_counts[-1]), np.nan, day.active_minutes[-1])
@@ -126,6 +136,7 @@ def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
                 spans=spans[day.date],
                 alerts=alerts[day.date],
                 markers=_marker_rows(values, earlier_markers),
+                readings=readings.get(day.date, ""),
                 hourly=hourly,
                 earlier_hourly=tuple(earlier_hourly),
             )

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from hearthbeat.sources.home import MOVEMENT_KINDS, VITAL_KINDS, Kind, Room
-from hearthbeat.sources.recording import listed
+from hearthbeat.sources.rows import listed
 from hearthbeat.timeline.frame import HOUR_US, minute_marks
 from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, lasting, moment

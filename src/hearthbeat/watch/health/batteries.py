@@ -1,12 +1,10 @@
-"""Low batteries, and which sensor each belongs to."""
+"""Low batteries."""
 
-import re
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Kind
 from hearthbeat.timeline.frame import HOUR_US
 from hearthbeat.timeline.signals import Rows
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Audience, Notice, moment
@@ -14,34 +12,6 @@ from hearthbeat.wording import say
 
 LOW_PERCENT, FRESH_PERCENT, MOST_VOLTS = 15, 30, 5
 LOW_FOR_US = 3 * HOUR_US  # a cold coin cell dips and recovers
-NOT_OF_THE_DEVICE = {
-    "sensor",
-    "binary",
-    "battery",
-    "batt",
-    "batp",
-    "level",
-    "low",
-    "percent",
-    "state",
-}
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name))
-
-
-def batteries_of(home: Home) -> dict[int, int]:
-    """Sensor → its battery, where the battery's name fits one sensor better than any other."""
-    words = [{word.lower() for word in _words(sensor.name)} for sensor in home.sensors]
-    active = [n for n, sensor in enumerate(home.sensors) if sensor.kind in ACTIVITY_KINDS]
-    owners = {}
-    for number, sensor in enumerate(home.sensors):
-        if sensor.kind is Kind.BATTERY and (device := words[number] - NOT_OF_THE_DEVICE):
-            fitting = sorted((len(words[n]), n) for n in active if device <= words[n])
-            if len(fitting) == 1 or (fitting and fitting[0][0] < fitting[1][0]):
-                owners[fitting[0][1]] = number
-    return owners
 
 
 @dataclass

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from hearthbeat.routine.day import SilentRoom
 from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, Home, Kind, Room
-from hearthbeat.sources.recording import listed
+from hearthbeat.sources.rows import listed
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, NEVER_US, from_us
 from hearthbeat.timeline.signals import Blank, Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Audience, Notice, moment
@@ -139,13 +139,11 @@ class Health:
         return notices
 
     def _awaiting_introduction(self) -> list[int]:
-        return [
-            number
-            for number, record in self.rounds.records.items()
-            if record.first_us > self._first_us + newcomers.NEW_AFTER_US
-            and self.home.sensors[number].kind in ACTIVITY_KINDS
-            and number not in self._introduced
-        ]
+        """A record may begin with months of light levels, which make no motion sensor new."""
+        sensors, records = self.home.sensors, self.rounds.records.items()
+        firsts_us = {n: own.first_us for n, own in records if sensors[n].kind in ACTIVITY_KINDS}
+        new_from_us = min(firsts_us.values(), default=0) + newcomers.NEW_AFTER_US
+        return [n for n, us in firsts_us.items() if us > new_from_us and n not in self._introduced]
 
     def _introduce(self, number: int, now_us: int) -> list[Notice]:
         self._introduced.add(number)

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.sources.batteries import batteries_of
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Kind
 from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import HOUR_US, from_us, to_us
 from hearthbeat.timeline.signals import Rows, Signals
-from hearthbeat.watch.health.batteries import batteries_of
 from hearthbeat.watch.health.faults import silent_after_hours
 from hearthbeat.watch.health.pulse import Pulse
 from hearthbeat.watch.health.record import ROUND_HOURS, Record
@@ -18,7 +18,7 @@ from hearthbeat.watch.walks import Confinement, Walks, places_of
 
 # Vital signs are left out: they are rightly unavailable whenever the bed is empty.
 CHECKED_KINDS = ACTIVITY_KINDS | {Kind.LIGHT}
-IDLE_KINDS = (Kind.BATTERY, Kind.IGNORED)
+IDLE_KINDS = (Kind.BATTERY, Kind.HUB, Kind.IGNORED)
 LIVELY_FIRINGS = 3  # in an hour
 # With fewer, a dead sensor leaves no room to walk to, or no third one.
 PLACES_FOR_A_WALK, PLACES_TO_ROAM = 3, 5
@@ -51,7 +51,7 @@ class Rounds:
     _confinement: Confinement = field(default_factory=Confinement)
 
     def __post_init__(self) -> None:
-        self.batteries, self._places = batteries_of(self.home), places_of(self.home)
+        self.batteries, self._places = batteries_of(self.home.sensors), places_of(self.home)
 
     def heard_from(self, signals: Signals, number: int, until_us: int) -> Ints:
         """Since the last round, from the sensor or from its battery."""

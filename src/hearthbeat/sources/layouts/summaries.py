@@ -11,12 +11,13 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.cells import column_roles
-from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.sources.naming import room_named
-from hearthbeat.sources.recording import without_strays
-from hearthbeat.sources.rows import HOME_COLUMNS, SetAside, one_spelling, tidy
-from hearthbeat.sources.stamps import parse_stamps, timed_rows
+from hearthbeat.sources.files.cells import Table, column_roles
+from hearthbeat.sources.home import ACTIVITY_KINDS, ROOMS, Room
+from hearthbeat.sources.layouts.columns import HOME_COLUMNS
+from hearthbeat.sources.naming import named_kind, room_named
+from hearthbeat.sources.ordering import without_strays
+from hearthbeat.sources.rows import SetAside, one_spelling, tidy
+from hearthbeat.sources.stamps import parse_stamps, settle_dates, timed_rows
 
 INTERVAL_COLUMNS = {
     "stamp": "start start_time start_date begin from date time",
@@ -46,17 +47,16 @@ class ActivityLog:
     intervals: pl.DataFrame
 
 
-def _has_intervals(header: Sequence[str]) -> bool:
+def has_intervals(header: Sequence[str]) -> bool:
     return {"stamp", "end", "label"} <= column_roles(header, INTERVAL_COLUMNS).keys()
 
 
-def _room_columns(header: Sequence[str]) -> dict[int, Room]:
-    return {column: room for column, name in enumerate(header) if (room := room_named(name))}
-
-
-def is_summary(header: Sequence[str]) -> bool:
-    has_counts = "stamp" in column_roles(header, COUNT_COLUMNS) and bool(_room_columns(header))
-    return has_counts or _has_intervals(header)
+def count_columns(header: Sequence[str]) -> dict[int, Room]:
+    """The room of each that could count firings, unlike `Bedroom lux`."""
+    if "stamp" not in column_roles(header, COUNT_COLUMNS):
+        return {}
+    counting = (n for n, name in enumerate(header) if named_kind(name) in (None, *ACTIVITY_KINDS))
+    return {column: room for column in counting if (room := room_named(header[column]))}
 
 
 def _intervals(rows: pl.DataFrame, order: DateOrder | None, aside: SetAside) -> pl.DataFrame:
@@ -64,7 +64,7 @@ def _intervals(rows: pl.DataFrame, order: DateOrder | None, aside: SetAside) -> 
         raise InputError(f"{rows['file'][0]}, line {rows['line'][0]}: no interval has a label.")
     # Read together, so that starts and ends settle the order of day and month for each other.
     stamps = pl.concat([rows.select("line", stamp=name) for name in ("stamp", "end")])
-    ends = parse_stamps(stamps, rows["file"][0], order)["wall"].tail(len(rows))
+    ends = settle_dates(parse_stamps(stamps, order), rows["file"][0])["wall"].tail(len(rows))
     rows = rows.with_columns(start="wall", end=ends)
     length = pl.col("end") - pl.col("start")
     rows = aside.drop(rows, length.is_null() | (length > LONGEST_INTERVAL), "time")
@@ -112,15 +112,14 @@ def _hours(rows: pl.DataFrame, rooms: dict[int, Room], aside: SetAside) -> pl.Da
 
 
 def read_summaries(
-    source: str,
-    header: Sequence[str],
-    cells: pl.DataFrame,
+    table: Table,
     home: str,
     order: DateOrder | None,
     aside: SetAside,
 ) -> list[HourlyCounts | ActivityLog]:
-    """One for each home of a table whose header `is_summary`."""
-    rooms = {} if _has_intervals(header) else _room_columns(header)
+    """One for each home of a table that `has_intervals` or `count_columns`."""
+    source, header, cells = table.source, table.header, pl.concat(table.batches())
+    rooms = {} if has_intervals(header) else count_columns(header)
     roles = column_roles(header, COUNT_COLUMNS if rooms else INTERVAL_COLUMNS)
     columns = {str(column): str(column) for column in rooms} | {r: str(c) for r, c in roles.items()}
     rows = cells.select("line", **columns)

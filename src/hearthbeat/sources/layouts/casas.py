@@ -2,23 +2,32 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
+from hearthbeat.sources.files.text import Text
 from hearthbeat.sources.naming import CASAS_ID
-from hearthbeat.sources.rows import RawRows, Reports, tidy
+from hearthbeat.sources.rows import RawRows, Reports, SetAside
 
 STAMPED = r"^\s*(?P<date>\d{4}-\d\d-\d\d)[\s,T]+(?P<clock>\d+:[\d:.]+)(?P<rest>[\s,].*)$"
-VALUE = re.compile(r"(?i)(on|off|open|closed?|ok|-?[\d.]+|agent \w+)")
+VALUE = re.compile(r"(?i)((on|off|open|closed?|-?[\d.]+)c*|(on|off)\d|ok|agent \w+)")
 SENSOR_TYPE = r"^(Control4-\w+|system)$"
 SAMPLE_CHARACTERS = 2**16
+WHOLE_STATES = ["ON", "OFF", "OPEN", "OPENED", "CLOSE", "CLOSED"]
+PAIRED_LABEL = r'(?i)^(.+?)[\s=]+"?(begin|end)"?$'
 
 
 class Layout(NamedTuple):
     commas: bool
     names: int  # how many fields come before the value
     named_by_place: bool  # as against a raw dump, where each name is one sensor's
+    has_ids: bool
+
+
+def _id_position(names: int) -> int:
+    return 1 if names == 2 else 0
 
 
 def _line_layout(line: str) -> Layout | None:
@@ -29,7 +38,9 @@ def _line_layout(line: str) -> Layout | None:
     names = next((n for n, field in enumerate(fields) if VALUE.fullmatch(field.strip())), 0)
     if not 1 <= names <= 3 or not fields[0].strip()[:1].isalpha():
         return None
-    return Layout(commas, names, not commas or line.startswith(",", stamped.end("date")))
+    by_place = not commas or line.startswith(",", stamped.end("date"))
+    has_id = bool(re.match(CASAS_ID, fields[_id_position(names)].strip().upper()))
+    return Layout(commas, names, by_place, has_id)
 
 
 def _layout(text: str) -> Layout | None:
@@ -39,34 +50,30 @@ def _layout(text: str) -> Layout | None:
     return votes.most_common(1)[0][0] if votes.total() > len(lines) / 2 else None
 
 
-def read_casas(source: str, text: str, home: str) -> RawRows | None:
-    """None if the text is in no CASAS layout."""
-    if (layout := _layout(text)) is None:
-        return None
-    commas, names, named_by_place = layout
-    lines = pl.read_lines(text.encode(), name="text", row_index_name="line", row_index_offset=1)
+def _rows(lines: pl.DataFrame, layout: Layout, home: str) -> pl.DataFrame:
+    """With `is_repaired`."""
+    commas, names, named_by_place, has_ids = layout
     rest = pl.col("rest").str.extract_all(r"[^,]+" if commas else r"\S+")
-    parts = (
-        lines.filter(pl.col("text").str.contains(r"[^\s,]"))
-        .with_columns(pl.col("text").str.extract_groups(STAMPED).struct.unnest())
-        .select(
-            "line",
-            stamp=pl.coalesce(pl.concat_str("date", "clock", separator=" "), "text"),
-            fields=rest.list.eval(pl.element().str.strip_chars()),
-        )
+    parts = lines.with_columns(pl.col("text").str.extract_groups(STAMPED).struct.unnest()).select(
+        "line",
+        stamp=pl.coalesce(pl.concat_str("date", "clock", separator=" "), "text"),
+        fields=rest.list.eval(pl.element().str.strip_chars()),
     )
 
     def field(position: int) -> pl.Expr:
         return pl.col("fields").list.get(position, null_on_oob=True)
 
-    # Aruba and Milan have values with stray characters stuck on: ONc, OFF5, ONM026.
-    state = field(names).str.to_uppercase().str.extract(r"^(ON|OFF|OPEN|CLOSE)")
-    value = pl.coalesce(state, field(names))
+    # Aruba and Milan have values with stray characters in them: ONc, OcFF, OFF5, ONM026, 21.5c.
+    written = field(names).str.to_uppercase()
+    state = written.str.replace_all("(.)C+", "$1").str.extract(
+        r"^(ON|OFF?|OPEN|CLOSE)(D|ED|[^A-Z].*|[A-Z]+\d+)?$"
+    )
+    state = state.replace("OF", "OFF")
+    value = pl.coalesce(state, written.str.extract(r"^(-?[\d.]+)C+$"), field(names))
+    is_repaired = (value != field(names)) & ~written.is_in(WHOLE_STATES)
     after = pl.col("fields").list.slice(names + 1)
     label = after.list.eval(pl.element().filter(~pl.element().str.contains(SENSOR_TYPE)))
-    id_position = 1 if names == 2 else 0
-    is_id = field(id_position).str.contains(CASAS_ID)
-    has_ids = parts.select(is_id.mean() > 0.5).item()
+    id_position = _id_position(names)
     places = [field(n) for n in range(names) if not has_ids or n != id_position]
     place = pl.concat_str(places, separator=" ") if places else pl.lit(None, pl.String)
     sensor: pl.Expr
@@ -82,7 +89,7 @@ def read_casas(source: str, text: str, home: str) -> RawRows | None:
         is_lamp = place.str.contains("(?i)light") & (sort != "contact")
         sensor = pl.when(is_lamp).then(place).otherwise(pl.concat_str(place, sort, separator=" "))
         hint = field(0)
-    rows = parts.select(
+    return parts.select(
         "line",
         "stamp",
         home=pl.lit(home),
@@ -90,9 +97,36 @@ def read_casas(source: str, text: str, home: str) -> RawRows | None:
         value=value,
         label=label.list.join(" "),
         hint=hint,
+        is_repaired=is_repaired,
     )
-    shared_names = named_by_place and not has_ids
-    return RawRows(source, tidy(rows), Reports.CHANGES if shared_names else Reports.EITHER)
+
+
+def _list_lone_labels(rows: pl.DataFrame, aside: SetAside) -> pl.DataFrame:
+    """Labels may nest and overlap, but each `begin` wants an `end`."""
+    marks = rows.drop_nulls("label").unique(["wall", "label"], keep="first", maintain_order=True)
+    label = pl.col("label").cast(pl.String)
+    name, edge = (label.str.extract(PAIRED_LABEL, n).str.to_lowercase() for n in (1, 2))
+    partner = pl.when(edge == "begin").then(edge.shift(-1)).otherwise(edge.shift())
+    is_lone = (partner.fill_null(edge) == edge).over(name)
+    aside.record(marks.filter(edge.is_not_null()).filter(is_lone), "lone_label")
+    return rows
+
+
+def read_casas(text: Text, home: str) -> RawRows | None:
+    """None if the text is in no CASAS layout."""
+    if (layout := _layout(text.head)) is None:
+        return None
+
+    def batches() -> Iterator[pl.DataFrame]:
+        for block in text.blocks():
+            rows = _rows(block.lines(), layout, home)
+            repaired = rows.filter("is_repaired", pl.col("sensor").is_not_null())
+            text.aside.record(repaired, "broken_value", text.name)
+            yield rows.drop("is_repaired")
+
+    shared_names = layout.named_by_place and not layout.has_ids
+    reports = Reports.CHANGES if shared_names else Reports.EITHER
+    return RawRows(text.name, batches(), reports, finish=_list_lone_labels)
 
 
 def read_sensor_map(text: str) -> dict[str, str]:

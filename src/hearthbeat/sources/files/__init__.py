@@ -1,0 +1,1 @@
+"""Files and frames, to text or to cells, whatever they are about."""

@@ -1,0 +1,231 @@
+"""The files behind the paths that a user gave: in folders, in zips, and gzipped."""
+
+import gzip
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import cached_property, partial
+from itertools import takewhile
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from hearthbeat.errors import InputError
+from hearthbeat.sources import limits
+
+SURVEY_BYTES = 4 * limits.MAX_LINE_CHARACTERS
+DATA_SUFFIX = re.compile(
+    r"(?i)(\.(csv|tsv|txt|dat|data|log|json|jsonl|ndjson|xls[xm]?|parquet|pq|db|sqlite3?|zip"
+    r"|translate|\d+))?"
+)
+CLUTTER = re.compile(r"(?i)(\.|~\$|__macosx$|thumbs\.db$|readme|licen[cs]e)|.*-(wal|shm)$")
+MARKS_RESULTS = "set_aside.csv"
+# zipfile unpacks the other methods without a bound on memory.
+ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+class Format(Enum):
+    """By how a file begins, since `.xls` is often text and a database goes by any name."""
+
+    SQLITE = b"SQLite format 3\0"
+    PARQUET = b"PAR1\x15"
+    ZIP = b"PK\x03\x04"  # a workbook too
+    OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+    TEXT = b""
+
+
+@contextmanager
+def reading_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
+        why = (getattr(error, "strerror", None) or str(error) or "it ends early").rstrip(".")
+        raise InputError(f"{name} cannot be read: {why[0].lower()}{why[1:]}.") from None
+
+
+@dataclass(frozen=True)
+class File:
+    """`group` is the entry of a given folder or zip that it lies in; None if the user named it."""
+
+    name: str
+    open_packed: Callable[[], IO[bytes]] = field(compare=False)
+    path: Path | None = None
+    group: str | None = None
+    write_ahead_log: "File | None" = None
+
+    @classmethod
+    def at(cls, path: Path, group: str | None = None) -> "File":
+        log = Path(f"{path}-wal")
+        own = cls(str(log), lambda: log.open("rb"), log) if os.path.isfile(log) else None  # noqa: PTH113
+        return cls(str(path), lambda: path.open("rb"), path, group, own)
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.name.lower().endswith(".gz")
+
+    @property
+    def unpacked_name(self) -> PurePath:
+        return PurePath(self.name[:-3] if self.is_gzipped else self.name)
+
+    @property
+    def stem(self) -> str:
+        """`hh101` for `data/hh101.txt.gz`."""
+        return self.unpacked_name.stem
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes] | gzip.GzipFile]:
+        with reading_errors(self.name), self.open_packed() as stream:
+            yield gzip.GzipFile(fileobj=stream) if self.is_gzipped else stream
+
+    @cached_property
+    def format(self) -> Format:
+        with self.open() as stream:
+            return next(filter(partial(_begins, stream.read(16)), Format))
+
+    def copy_to(self, path: Path) -> Path:
+        with self.open() as stream, path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        return path
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """For the libraries that need a plain file."""
+        if self.path and not self.is_gzipped:
+            yield self.path
+        else:
+            with TemporaryDirectory() as folder:
+                yield self.copy_to(Path(folder, "unpacked"))
+
+
+def _begins(head: bytes, form: Format) -> bool:
+    return head.startswith(form.value)
+
+
+def home_names(files: Sequence[File]) -> dict[File, str]:
+    """Each file's stem, with its folder where two files would share one: `aruba/data`."""
+    stems = Counter(file.stem for file in files)
+    return {
+        f: f.stem if stems[f.stem] == 1 else f"{f.unpacked_name.parent.name}/{f.stem}"
+        for f in files
+    }
+
+
+@dataclass
+class Finder:
+    """`stack` keeps zips open, and what came through a pipe, until the files have been read."""
+
+    stack: ExitStack
+    allowance: limits.Allowance
+    passed_over: list[str] = field(default_factory=list)
+    _entries: int = 0
+
+    def _is_wanted(self, name: str, within: PurePath) -> bool:
+        self._entries += 1
+        limits.check(name, self._entries, limits.MAX_FILES, "files")
+        if any(map(CLUTTER.match, within.parts)):
+            return False
+        suffix = PurePath(within.name.lower().removesuffix(".gz")).suffix
+        if not (wanted := bool(DATA_SUFFIX.fullmatch(suffix))) and suffix != ".toml":
+            self.passed_over.append(name)
+        return wanted
+
+    def _in_folder(self, folder: Path, group: str | None) -> Iterator[File]:
+        def refuse(error: OSError) -> None:
+            with reading_errors(error.filename):
+                raise error
+
+        for root, folders, names in os.walk(folder, onerror=refuse):
+            folders[:] = sorted(
+                name
+                for name in folders
+                if not (CLUTTER.match(name) or os.path.isfile(Path(root, name, MARKS_RESULTS)))  # noqa: PTH113
+            )
+            for path in (Path(root, name) for name in sorted(names)):
+                within = path.relative_to(folder)
+                if self._is_wanted(str(path), within) and path.is_file():
+                    yield from self._unzipped(File.at(path, group or _group(within)))
+
+    def _unzipped(self, file: File, group: str | None = None) -> Iterator[File]:
+        if file.format is not Format.ZIP or file.is_gzipped:
+            yield file
+            return
+        with reading_errors(file.name):
+            archive = self.stack.enter_context(zipfile.ZipFile(file.path or file.name))
+        if "xl/workbook.xml" in archive.namelist():
+            yield file
+            return
+        members = {i.filename: i for i in archive.infolist() if not i.is_dir()}
+        wanted = [n for n in members if self._is_wanted(f"{file.name}/{n}", PurePath(n))]
+        # Known without unpacking, and zipfile stops at the size that a member declares.
+        declared = sum(members[name].file_size for name in wanted)
+        replace(self.allowance).take(file.name, unpacked_bytes=declared)
+        folders = [PurePath(name).parts[:-1] for name in wanted]
+        shared = len(list(takewhile(lambda own: len(set(own)) == 1, zip(*folders, strict=False))))
+
+        def member(name: str) -> File:
+            info, log = members[name], f"{name}-wal"
+            if info.compress_type not in ZIP_METHODS or info.flag_bits & 1:
+                raise InputError(
+                    f"{file.name} has a password or an unusual packing; unpack it, and give "
+                    "the folder."
+                )
+            own = file.group or group or _group(PurePath(*PurePath(name).parts[shared:]))
+            beside = member(log) if log in members and not name.endswith("-wal") else None
+            return File(f"{file.name}/{name}", partial(archive.open, info), None, own, beside)
+
+        for name in sorted(wanted):
+            if ".zip" in PurePath(name.lower()).suffixes:
+                raise InputError(f"{file.name} holds another zip, {name}; unpack the outer one.")
+            yield member(name)
+
+    def _from_pipe(self, path: Path) -> File:
+        """A pipe can be read only once."""
+        kept = Path(self.stack.enter_context(TemporaryDirectory()), "piped")
+        allowance = replace(self.allowance)
+        with reading_errors(str(path)), path.open("rb") as stream, kept.open("wb") as copy:
+            while block := stream.read(SURVEY_BYTES):
+                allowance.take(str(path), unpacked_bytes=copy.write(block))
+        return replace(File.at(kept), name=str(path))
+
+    def _survey(self, file: File) -> None:
+        """Refuse what is past a limit now, while that takes little time and no memory."""
+        is_text, line = file.format is Format.TEXT, 1
+        if file.path and not (is_text or file.is_gzipped):
+            return
+        with file.open() as stream:
+            while block := stream.read(SURVEY_BYTES):
+                lines = (block.count(b"\n") or block.count(b"\r")) if is_text else 0
+                if is_text and not lines and len(block) == SURVEY_BYTES:
+                    raise limits.line_too_long(file.name, line)
+                self.allowance.take(file.name, unpacked_bytes=len(block), lines=lines)
+                line += lines
+        if (log := file.write_ahead_log) and not file.path:
+            with log.open() as stream:
+                self.allowance.take(log.name, unpacked_bytes=stream.seek(0, os.SEEK_END))
+
+    def find(self, paths: Sequence[Path]) -> list[File]:
+        found: list[File] = []
+        for path in paths:
+            group = path.resolve().stem if len(paths) > 1 else None
+            with reading_errors(str(path)):
+                is_folder, is_pipe = path.is_dir(), path.is_fifo()
+            if is_folder:
+                found += self._in_folder(path, group)
+            else:
+                found += self._unzipped(self._from_pipe(path) if is_pipe else File.at(path), group)
+        files = list({file.name: file for file in found}.values())
+        for file in files:
+            self._survey(file)
+        return files
+
+
+def _group(within: PurePath) -> str:
+    first = within.parts[0]
+    return first if len(within.parts) > 1 else PurePath(first.removesuffix(".gz")).stem

@@ -1,0 +1,49 @@
+"""Whether files without a home column are one home's, or several homes'."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import pairwise
+
+import polars as pl
+
+LEAST_OVERLAP = timedelta(days=1)
+LEAST_ROWS = 20
+SHARED_WHEN_ONE_HOME = 0.5
+
+
+def _moments(rows: pl.DataFrame) -> pl.DataFrame:
+    moment = pl.col("wall") - pl.duration(seconds=pl.col("offset_s").fill_null(0))
+    return rows.select("sensor", "number", minute=moment.dt.truncate("1m"))
+
+
+def _disagree(one: pl.DataFrame, other: pl.DataFrame) -> bool:
+    """Two exports of one home tell the same story where they overlap."""
+    minute = pl.col("minute")
+    spans = [
+        own.group_by("sensor").agg(first=minute.min(), last=minute.max()) for own in (one, other)
+    ]
+    shared = (
+        pl.concat(spans).group_by("sensor").agg(pl.max("first"), pl.min("last"), files=pl.len())
+    )
+    shared = shared.filter(pl.col("files") == 2, pl.col("last") - pl.col("first") >= LEAST_OVERLAP)
+    # An export's hourly means are unlike another's readings, so only on and off are compared.
+    is_compared = minute.is_between("first", "last") & (pl.col("number").fill_null(1) == 1)
+    fewer, more = sorted(
+        (
+            own.join(shared, on="sensor").filter(is_compared).select("sensor", "minute").unique()
+            for own in (one, other)
+        ),
+        key=len,
+    )
+    alike = len(fewer.join(more, on=["sensor", "minute"]))
+    return len(fewer) >= LEAST_ROWS and alike < SHARED_WHEN_ONE_HOME * len(fewer)
+
+
+def are_several_homes(groups: Sequence[pl.DataFrame]) -> bool:
+    """Whether the same sensors did different things on the same days in some of these."""
+    by_start = sorted(groups, key=lambda rows: rows.select(pl.min("wall")).item())
+    return any(
+        _disagree(_moments(one), _moments(other))
+        for one, other in pairwise(by_start)
+        if one.select(pl.max("wall")).item() - other.select(pl.min("wall")).item() >= LEAST_OVERLAP
+    )

@@ -1,0 +1,1 @@
+"""Each layout that events come in, to `RawRows`."""

@@ -1,0 +1,131 @@
+"""All that was given, read once: parsed events, and any hourly counts and activity intervals."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from hearthbeat.errors import InputError, NothingToReadError
+from hearthbeat.options import DateOrder
+from hearthbeat.sources.files.finding import File, Finder, home_names
+from hearthbeat.sources.files.frames import frame_table
+from hearthbeat.sources.files.text import read_text
+from hearthbeat.sources.households import are_several_homes
+from hearthbeat.sources.layouts.casas import read_sensor_map
+from hearthbeat.sources.layouts.choice import Content, Opener
+from hearthbeat.sources.layouts.summaries import ActivityLog, HourlyCounts
+from hearthbeat.sources.limits import Allowance
+from hearthbeat.sources.parsing import parse_rows
+from hearthbeat.sources.rows import RawRows, SetAside, listed, naming
+from hearthbeat.sources.settings import Settings
+
+
+@dataclass
+class Loaded:
+    """`parts` has the parsed rows by group, and `summaries` each with its file."""
+
+    aside: SetAside = field(default_factory=SetAside)
+    parts: dict[str, list[pl.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    summaries: list[tuple[str, HourlyCounts | ActivityLog]] = field(default_factory=list)
+    timezone: str | None = None
+    notes: list[str] = field(default_factory=list)
+    may_split: bool = True
+
+    def events(self) -> pl.DataFrame | None:
+        """Hands the rows over, so that they are not held twice."""
+        groups = {name: pl.concat(own, how="diagonal") for name, own in self.parts.items()}
+        self.parts.clear()
+        homeless = [name for name, rows in groups.items() if not rows["home"].count()]
+        if are_several_homes([groups[name] for name in homeless]):
+            self.notes += naming("several_homes" if self.may_split else "one_home", homeless)
+            for name in homeless * self.may_split:
+                groups[name] = groups[name].with_columns(home=pl.lit(name, pl.Categorical))
+        return pl.concat(groups.values(), how="diagonal") if groups else None
+
+
+def as_paths(source: Any) -> list[Path] | None:
+    """None if `source` is not a path or a list of them."""
+    sources = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(one, str | os.PathLike) for one in sources):
+        return None
+    return list(dict.fromkeys(map(Path, sources)))
+
+
+def _with_rooms(raw: RawRows, rooms: dict[str, str]) -> RawRows:
+    def placed(rows: pl.DataFrame) -> pl.DataFrame:
+        own = pl.col("hint") if "hint" in rows.columns else None
+        return rows.with_columns(
+            hint=pl.col("sensor").str.to_lowercase().replace_strict(rooms, default=own)
+        )
+
+    return replace(raw, batches=map(placed, raw.batches)) if rooms else raw
+
+
+def _take(
+    loaded: Loaded,
+    opener: Opener,
+    contents: Iterable[Content],
+    name: str,
+    group: str | None,
+    rooms: dict[str, str],
+) -> None:
+    for content in contents:
+        if not isinstance(content, RawRows):
+            loaded.summaries.append((name, content))
+            continue
+        rows = parse_rows(_with_rooms(content, rooms), opener.order, opener.aside, opener.allowance)
+        sheet = content.source.removeprefix(name)[1:-1]
+        loaded.may_split &= bool(group or sheet) or rows["home"].count() > 0
+        loaded.parts[group or sheet or content.source].append(rows)
+        loaded.timezone = loaded.timezone or content.timezone
+        loaded.notes += content.notes
+
+
+def _take_files(loaded: Loaded, opener: Opener, files: Sequence[File]) -> None:
+    is_map = {file: file.unpacked_name.suffix == ".translate" for file in files}
+    maps = {f.stem: read_sensor_map(read_text(f, opener.encoding)) for f in files if is_map[f]}
+    logs = [file for file in files if not is_map[file]]
+    if maps and not logs:
+        raise InputError("Give a file of sensor events; a .translate file only names their rooms.")
+    # A map that is named after none of the files is for all of them.
+    unmatched = sorted(maps.keys() - {file.stem for file in logs})
+    for_all = {sensor: room for name in unmatched for sensor, room in maps[name].items()}
+    refusals = []
+    for file, home in home_names(logs).items():
+        try:
+            contents = opener.contents(file, home)
+            _take(loaded, opener, contents, file.name, file.group, maps.get(file.stem, for_all))
+        except NothingToReadError as refusal:
+            if file.group is None:
+                raise
+            opener.passed_over.append(file.name)
+            refusals.append(refusal)
+    if refusals and not (loaded.parts or loaded.summaries):
+        raise refusals[0]
+
+
+def load(source: Any, settings: Settings, order: DateOrder | None, encoding: str) -> Loaded:
+    """`source` is a path, several paths, or one or more pandas or Polars tables."""
+    loaded = Loaded()
+    asked_for = {
+        name.lower() for own in (settings, *settings.homes.values()) for name in own.sensors
+    }
+    opener = Opener(order, encoding, asked_for, loaded.aside, Allowance(), [])
+    if (paths := as_paths(source)) is None:
+        for table in map(frame_table, source if isinstance(source, list) else [source]):
+            _take(
+                loaded, opener, opener.table_contents(table, settings.name), table.source, None, {}
+            )
+        return loaded
+    with ExitStack() as stack:
+        _take_files(loaded, opener, Finder(stack, opener.allowance, opener.passed_over).find(paths))
+    if not (loaded.parts or loaded.summaries):
+        where = listed([str(path) for path in paths]) or "an empty list"
+        raise InputError(f"There is no file of sensor events in {where}.")
+    loaded.notes += naming("passed_over", opener.passed_over)
+    return loaded
