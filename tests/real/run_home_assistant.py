@@ -43,6 +43,8 @@ async def write_token(hass, path):
             access_token_expiration=timedelta(days=1),
         )
         tokens.append(hass.auth.async_create_access_token(grant))
+    # At once, because a test may crash it before it would have saved.
+    await hass.auth._store._store.async_save(hass.auth._store._data_to_save())
     path.write_text("\n".join(tokens))
 
 
