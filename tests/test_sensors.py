@@ -61,6 +61,11 @@ from hearthbeat.sources.naming import Values, describe
         ("현관문", "ON_OFF", "entrance", "entrance"),
         ("거실 조도", "NUMBERS", "light", "living"),
         ("binary_sensor.hwajangsil_mosyeon", "ON_OFF", "motion", "bathroom"),
+        ("Porte de la terrasse", "ON_OFF", "entrance", "entrance"),
+        ("Luminosité détecteur de mouvement salon", "NUMBERS", "light", "living"),
+        ("binary_sensor.front_door_window_door_is_open", "ON_OFF", "entrance", "entrance"),
+        ("Living room TV", "ON_OFF", "ignored", "living"),
+        ("주방 가스", "ON_OFF", "ignored", "kitchen"),
         ("Turn 2", "ON_OFF", "motion", None),
     ],
 )

@@ -138,14 +138,6 @@ def test_a_table_sampled_each_minute_shows_every_busy_minute_and_when_its_logger
     assert (result.alerts["kind"].to_list(), result.days["status"][3]) == (["sensor"], "no-data")
 
 
-def test_a_table_that_marks_the_sensor_that_fired(write):
-    path = write(
-        "time,Hall,Kitchen\n"
-        + "".join(f"2026-01-05 07:0{n},{c}\n" for n, c in enumerate(["1,0", "1,0", "0,1"]))
-    )
-    assert [room for _, room in activity(path)] == ["hall", "hall", "kitchen"]
-
-
 def test_hourly_light_levels_are_not_counts(write):
     path = write("time,Bedroom lux\n" + "".join(f"2026-01-05 0{n}:00,{n * 9}\n" for n in range(9)))
     assert read(path).recordings[0].home.sensors[0].kind == "light"
@@ -190,3 +182,65 @@ def test_parquet_keeps_its_zone_and_passes_over_lists(tmp_path):
     zoned = pl.col("time").dt.replace_time_zone("Asia/Seoul")
     dialects.frame(ROWS).with_columns(zoned, tags=[1, 2]).write_parquet(tmp_path / "a[1].parquet")
     assert read(tmp_path / "a[1].parquet").recordings[0].home.timezone == "Asia/Seoul"
+
+
+def lines(header, *rows, minutes=(0, 3, 4, 9, 17, 19, 26)):
+    timed = (f"2026-01-05 07:{m:02},{row}\n" for m, row in zip(minutes, rows, strict=False))
+    return f"{header}\n{''.join(timed)}"
+
+
+@pytest.mark.parametrize(
+    ("content", "minutes"),
+    [
+        (
+            lines("time,Hall,Kitchen", "1,0", "1,0", "1,0", "0,1", "0,0", "1,1"),
+            [0, 3, 4, 9, 19, 19],
+        ),
+        (lines("time,Hall,Kitchen", "0,0", "3,0", "5,0", "0,0", minutes=range(4)), [1, 2]),
+        (lines("time,Hall,Kitchen", "1,NA", "1,NA", "NA,1", "x,-"), [0, 3, 4, 9]),
+        (lines("time,Hall,Bed radar", "0,0", "1,0", "0,1", minutes=(0, 10, 20)), [10, 20]),
+        (lines("time,entity_id,state", *["binary_sensor.hall,on"] * 2), [0, 3]),
+        (
+            lines("time,device,type,value", "Hall,motion,off", "Hall,battery,87", "Hall,motion,on"),
+            [4],
+        ),
+        (lines("time,sensor,what", "Hall,off", "Hall,on", "Hall,off"), [3]),
+        (lines("Zeitpunkt,Sensor,Wert", "Flur,frei", "Flur,Belegt", "Flur,frei"), [3]),
+        ("Start date,Start time,End date,End time,Sensor\n5.1.26,07:03,6.1.26,07:04,Door", [3, 4]),
+        ("date,start,end,sensor\n2026-01-05,23:50,00:10,Door", [50, 10]),
+        ("start,end,sensor\n2026-10-25 01:58,2026-10-25 01:02,Door", [58, 59]),
+    ],
+)
+def test_tables_as_other_programs_write_them(write, content, minutes):
+    assert [time.minute for time, _ in activity(write(content))] == minutes
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp"),
+    [
+        ("Time (UTC)", "2026-07-{} 10:05"),
+        ("time (GMT+2)", "2026-07-{} 12:05"),
+        ("일시", "26.07.{} 오후 7:05"),
+        ("Fecha y hora", "{}/07/2026 7:05:00 p. m."),
+        ("time", "202607{}1905"),
+        ("time", "202607{}T100500Z"),
+        ("time,AM/PM", "2026-07-{} 7:05,PM"),
+    ],
+)
+def test_more_ways_to_write_a_time(write, header, stamp):
+    rows = "".join(f"{stamp.format(day)},Hall\n" for day in (13, 14, 15))
+    (recording,) = read(write(f"{header},sensor\n{rows}"), timezone="Asia/Seoul").recordings
+    assert f"{recording.events['time'][0]:%F %R}" == "2026-07-13 10:05"
+
+
+def test_values_as_spreadsheets_save_them(write):
+    rows = "07:00;a;WAHR;1.234,5", "07:01;a;0;1 234", "07:02;a;true;1,234.5"
+    path = write("time;device;contact;lux\n" + "".join(f"2026-01-05 {row}\n" for row in rows))
+    assert read(path).recordings[0].events["value"].to_list() == [0, 1234.5, 1, 1234, 0, 1234.5]
+
+
+def test_folders_place_their_sensors_and_one_day_s_file_settles_another_s_date(tmp_path):
+    for room, day, header in (("Kitchen", 12, "value"), ("Hall", 13, "occupancy")):
+        (tmp_path / room).mkdir()
+        (tmp_path / room / "motion.csv").write_text(f"time,{header}\n01/{day}/2026 07:00,1\n")
+    assert activity(tmp_path) == [(at(7, "07:00"), "kitchen"), (at(8, "07:00"), "hall")]

@@ -9,5 +9,9 @@ class TimezoneNeededError(InputError):
     """The stamps are absolute, and nothing says what the home's clock showed."""
 
 
+class DateOrderNeededError(InputError):
+    """Nothing shows whether 01/02 is in January or February."""
+
+
 class NothingToReadError(InputError):
     """A file that is empty or in no known layout, and so is passed over in a folder or zip."""

@@ -11,6 +11,7 @@ WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W\d_]+"
 ACCENTS = re.compile("[\u0300-\u036f]")
 HANGUL = re.compile("[가-힣]")
 COMPOUNDING = ("de", "nl", "ko")
+READINGS = ("battery", "illuminance", "temperature", "humidity", "tamper")
 JOINTS = ("", "s", "n", "en")  # Bewegung-s-melder
 
 
@@ -58,7 +59,5 @@ def _translated(word: str) -> list[str]:
 def english_words(name: str) -> tuple[str, ...]:
     written = _dictionary().phrases.findall(_plain(name))
     words = [own for word in written for own in _translated(word)]
-    # In French and Spanish a battery comes before its sensor, and it is the last word that decides.
-    if "battery" in words and "battery" not in written:
-        words.sort(key=lambda word: word == "battery")
-    return tuple(words)
+    # In French and Spanish the reading comes before its sensor, and the last word decides.
+    return tuple(sorted(words, key=lambda word: word in READINGS and word not in written))

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from hearthbeat.errors import InputError, NothingToReadError
+from hearthbeat.errors import DateOrderNeededError, InputError, NothingToReadError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.files.finding import File, Finder, home_names
 from hearthbeat.sources.files.frames import frame_table
@@ -34,6 +34,7 @@ class Loaded:
     summaries: list[tuple[str, HourlyCounts | ActivityLog]] = field(default_factory=list)
     timezone: str | None = None
     notes: list[str] = field(default_factory=list)
+    date_orders: set[DateOrder] = field(default_factory=set)  # those that files have shown
     may_split: bool = True
 
     def events(self) -> pl.DataFrame | None:
@@ -78,7 +79,13 @@ def _take(
         if not isinstance(content, RawRows):
             loaded.summaries.append((name, content))
             continue
-        rows = parse_rows(_with_rooms(content, rooms), opener.order, opener.aside, opener.allowance)
+        rows = parse_rows(
+            _with_rooms(content, rooms),
+            opener.order,
+            opener.aside,
+            opener.allowance,
+            loaded.date_orders,
+        )
         sheet = content.source.removeprefix(name)[1:-1]
         loaded.may_split &= bool(group or sheet) or rows["home"].count() > 0
         loaded.parts[group or sheet or content.source].append(rows)
@@ -95,16 +102,26 @@ def _take_files(loaded: Loaded, opener: Opener, files: Sequence[File]) -> None:
     # A map that is named after none of the files is for all of them.
     unmatched = sorted(maps.keys() - {file.stem for file in logs})
     for_all = {sensor: room for name in unmatched for sensor, room in maps[name].items()}
-    refusals = []
+    refusals, doubtful = [], []
+
+    def take(file: File, home: str, opener: Opener) -> None:
+        contents = opener.contents(file, home)
+        _take(loaded, opener, contents, file.name, file.group, maps.get(file.stem, for_all))
+
     for file, home in home_names(logs).items():
         try:
-            contents = opener.contents(file, home)
-            _take(loaded, opener, contents, file.name, file.group, maps.get(file.stem, for_all))
+            take(file, home, opener)
+        except DateOrderNeededError:
+            doubtful.append((file, home))
         except NothingToReadError as refusal:
             if file.group is None:
                 raise
             opener.passed_over.append(file.name)
             refusals.append(refusal)
+    # The 13th's file settles the order of day and month for the 12th's.
+    order = next(iter(loaded.date_orders)) if len(loaded.date_orders) == 1 else None
+    for file, home in doubtful:
+        take(file, home, replace(opener, order=order))
     if refusals and not (loaded.parts or loaded.summaries):
         raise refusals[0]
 

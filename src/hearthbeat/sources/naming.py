@@ -21,7 +21,7 @@ from hearthbeat.sources.languages import english_words
 CASAS_ID = r"^([A-Z]{1,4})\d{2,3}$"
 ENTITY_ID = re.compile(r"([a-z_]+)\.([a-z0-9_]+)")
 FILLER = re.compile(
-    r"\b(sensor|room|window|state|open|upstairs|downstairs|[a-fx]{1,6})\b"
+    r"\b(sensor|room|window|state|status|is|iaszone|open|upstairs|downstairs|[a-fx]{1,6})\b"
 )  # ids too
 RADAR = re.compile(r" (radar|mmwave) ")
 FINER_KINDS = {Kind.MOTION: Kind.PRESENCE, Kind.DOOR: Kind.CONTACT}
@@ -120,7 +120,9 @@ def named_kind(name: str, hint: str = "") -> Kind | None:
     if casas := re.match(CASAS_ID, name.upper()):
         kind = _vocabulary()["casas"].get(casas[1])
         return Kind(str(kind)) if kind else _last_named_kind(_words(name)) or Kind.IGNORED
-    return _last_named_kind(_words(name)) or _last_named_kind(_words(hint))
+    kind = _last_named_kind(_words(name)) or _last_named_kind(_words(hint))
+    is_television = _words(name).endswith(" tv ") and len(english_words(name)) > 1
+    return kind or (Kind.IGNORED if is_television else None)
 
 
 def _kind(named: Kind | None, values: Values) -> Kind:

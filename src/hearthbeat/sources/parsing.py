@@ -55,12 +55,16 @@ def _batches(
 
 
 def parse_rows(
-    raw: RawRows, order: DateOrder | None, aside: SetAside, allowance: limits.Allowance
+    raw: RawRows,
+    order: DateOrder | None,
+    aside: SetAside,
+    allowance: limits.Allowance,
+    shown: set[DateOrder],
 ) -> pl.DataFrame:
     """The usable rows, oldest first if the source ran the other way."""
     if not (batches := _batches(raw, order, aside, allowance)):
         raise NothingToReadError(f"{raw.source} has a header but no rows.")
-    rows = settle_dates(pl.concat(batches, how="diagonal"), raw.source).with_columns(
+    rows = settle_dates(pl.concat(batches, how="diagonal"), raw.source, shown).with_columns(
         file=pl.lit(raw.source, pl.Categorical), reports=pl.lit(raw.reports, pl.Enum(Reports))
     )
     del batches

@@ -18,6 +18,7 @@ from hearthbeat.sources.values import first_day_values
 from hearthbeat.wording import say
 
 FLAPS_WORTH_A_NOTE, FLAPS_A_DAY = 50, 5
+MOST_FIRINGS_A_ROW = 10
 
 
 def _with(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
@@ -42,9 +43,10 @@ def _as_heard(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFram
     return rows
 
 
-def _sensors(rows: pl.DataFrame, settings: HomeSettings) -> tuple[Sensor, ...]:
+def _sensors(
+    rows: pl.DataFrame, values: dict[str, Values], settings: HomeSettings
+) -> tuple[Sensor, ...]:
     told = rows.group_by("sensor").agg(pl.col("hint", "declared").first(ignore_nulls=True))
-    values = first_day_values(rows)
     return tuple(
         settings.correct(
             describe(name, values.get(name, Values.ON_OFF), hint or "", kind and Kind(kind))
@@ -95,7 +97,8 @@ def build_recording(
     source = rows["file"][0]
     limits.check(source, rows["sensor"].n_unique(), limits.MAX_SENSORS, "sensors in one home")
     rows = _as_heard(rows.with_columns(one_spelling(rows["sensor"])), timezone, aside)
-    home = settings.home(name, timezone, _sensors(rows, settings))
+    values = first_day_values(rows)
+    home = settings.home(name, timezone, _sensors(rows, values, settings))
     if {s.sign_of_life for s in home.sensors if s.kind in ACTIVITY_KINDS} == {False}:
         raise InputError(
             f"home.toml leaves {name} no sensor that is a sign of life; keep at least one."
@@ -103,7 +106,12 @@ def build_recording(
     spot = home.names(frozenset({Kind.SPOT_READING}))
     is_read = pl.col("sensor").is_in([*home.names(ACTIVITY_KINDS | MEASURING_KINDS), *spot])
     is_word = pl.col("spelling").eq_missing(Values.WORDS.value)
-    rows = aside.drop(rows, is_read & is_word, "value")
+    switching = [n for n in home.names(ACTIVITY_KINDS) if values.get(n) is not Values.NUMBERS]
+    number = pl.col("number")  # a battery level or a temperature, under a motion sensor's name
+    is_reading = pl.col("sensor").is_in(switching) & (
+        (number > MOST_FIRINGS_A_ROW) | (number % 1 != 0)
+    )
+    rows = aside.drop(rows, (is_read & is_word) | is_reading, "value")
     # What an unused sensor says is not needed, but that it spoke shows that the hub was alive.
     rows = rows.with_columns(number=pl.when(is_word).then(0.0).otherwise("number"))
     if rows.is_empty():

@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from hearthbeat.errors import InputError, NothingToReadError
+from hearthbeat.errors import DateOrderNeededError, NothingToReadError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.rows import SetAside
 
@@ -14,7 +14,7 @@ ORDERED = r"^\d\d?[/-]\d\d?[/-]\d+$"
 STAMP = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?(?P<date>.{0,40}?\d)\.?(?:[T\s,_]+|\s+at\s+)"
     r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>Z|UTC|GMT)?"
+    r"\s*(?:(?P<half>[ap])\.?\s?m\.?)?\s*(?P<utc>Z|UTC|GMT)?"
     r"(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?$"
 )
 CERTAIN_DATES = (
@@ -42,11 +42,36 @@ def _dates(formats: tuple[str, ...]) -> pl.Expr:
     return pl.coalesce(pl.when(day.dt.year().is_between(*YEARS)).then(day) for day in parsed)
 
 
+def _respelled(stamp: pl.Expr) -> pl.Expr:
+    compact = r"^(20\d\d)(\d\d)(\d\d)[T _]?(\d\d)(\d\d)"
+    return (
+        stamp.str.replace(compact + r"(\d\d)(Z?)$", "$1-$2-$3 $4:$5:$6$7")
+        .str.replace(compact + "$", "$1-$2-$3 $4:$5")
+        .str.replace(r"오전 (.*)", "$1 AM")
+        .str.replace(r"오후 (.*)", "$1 PM")
+        .str.replace(r"(?i)^\d(\.\d{0,8})?e\+\d+$", "")  # a spreadsheet has rounded the time away
+    )
+
+
+def _has_year_first(dates: pl.Series) -> bool:
+    """Whether 26.07.13 is one of a run of days, and not of a run of years."""
+    first, last = (
+        dates.str.extract(r"^(\d\d)[./-]\d\d[./-](\d\d)$", n).drop_nulls() for n in (1, 2)
+    )
+    return first.n_unique() <= 2 < last.n_unique()
+
+
 def _spelled_out(stamps: pl.Series, order: DateOrder | None) -> pl.DataFrame:
-    parts = stamps.to_frame("stamp").with_columns(
-        pl.col("stamp").str.extract_groups(STAMP).struct.unnest()
+    parts = (
+        stamps.to_frame("stamp")
+        .select(_respelled(pl.col("stamp")))
+        .with_columns(pl.col("stamp").str.extract_groups(STAMP).struct.unnest())
     )
     first = order or DateOrder.DAY_FIRST
+    if _has_year_first(parts["date"].unique()):
+        parts = parts.with_columns(
+            pl.col("date").str.replace(r"^(\d\d[./-]\d\d[./-]\d\d)$", "20$1")
+        )
     days = parts.select(pl.col("date").unique()).with_columns(
         day=_dates(CERTAIN_DATES + DOTTED_DATES[first] + ORDERED_DATES[first]),
         other_day=pl.when(order is None).then(_dates(ORDERED_DATES[DateOrder.MONTH_FIRST])),
@@ -127,23 +152,28 @@ def check_stamps(rows: pl.DataFrame, source: str) -> None:
     untimed = rows.filter(pl.col("wall").is_null() & pl.col("month_first").is_null())
     if len(untimed) > len(rows) / 2:
         line, stamp = untimed.select("line", "stamp").row(0)
-        raise InputError(
+        raise NothingToReadError(
             f"{source}, line {line}: {(stamp or '')[:QUOTED_CHARACTERS]!r} is not a date "
             "with a time of day, such as 2026-05-31 07:41:00."
         )
 
 
-def settle_dates(rows: pl.DataFrame, source: str) -> pl.DataFrame:
-    """All of a source's parsed rows, with the order of day and month that they show."""
+def settle_dates(
+    rows: pl.DataFrame, source: str, shown: set[DateOrder] | None = None
+) -> pl.DataFrame:
+    """All of a source's parsed rows, with the order of day and month that they show, which
+    is added to `shown`."""
     day_first, month_first = rows["wall"], rows["month_first"]
     only_day_first = (day_first.is_not_null() & month_first.is_null()).any()
     only_month_first = (month_first.is_not_null() & day_first.is_null()).any()
     if only_day_first == only_month_first and (doubtful := day_first != month_first).any():
         line, wall = rows.filter(doubtful).select("line", "wall").row(0)
-        raise InputError(
+        raise DateOrderNeededError(
             f"{source}, line {line}: in '{wall:%d/%m/%Y}' day and month cannot be told apart; "
             "add --date-order dmy or --date-order mdy."
         )
+    if shown is not None and only_day_first != only_month_first:
+        shown.add(DateOrder.DAY_FIRST if only_day_first else DateOrder.MONTH_FIRST)
     wall = month_first if only_month_first and not only_day_first else day_first
     return rows.with_columns(wall=wall).drop("month_first")
 

@@ -66,4 +66,4 @@ def delimited_table(text: Text, rank: HeaderRank) -> Table | None:
         for block in _below(text, above + 1)
         if block.text
     )
-    return Table(text.name, header, batches, text.file.stem)
+    return Table(text.name, header, batches, text.file.title)

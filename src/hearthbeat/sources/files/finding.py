@@ -19,6 +19,7 @@ from typing import IO
 
 from hearthbeat.errors import InputError
 from hearthbeat.sources import limits
+from hearthbeat.sources.naming import room_named
 
 SURVEY_BYTES = 4 * limits.MAX_LINE_CHARACTERS
 DATA_SUFFIX = re.compile(
@@ -62,7 +63,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path, group: str | None = None) -> "File":
-        log = Path(f"{path}-wal")
+        log = Path(f"{os.path.realpath(path)}-wal")
         own = cls(str(log), lambda: log.open("rb"), log) if os.path.isfile(log) else None  # noqa: PTH113
         return cls(str(path), lambda: path.open("rb"), path, group, own)
 
@@ -78,6 +79,13 @@ class File:
     def stem(self) -> str:
         """`hh101` for `data/hh101.txt.gz`."""
         return self.unpacked_name.stem
+
+    @property
+    def title(self) -> str:
+        """`Kitchen motion` for `Kitchen/motion.csv`."""
+        folder = self.unpacked_name.parent.name
+        is_placed = self.group and room_named(folder) and not room_named(self.stem)
+        return f"{folder} {self.stem}" if is_placed else self.stem
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes] | gzip.GzipFile]:
@@ -220,7 +228,8 @@ class Finder:
                 found += self._in_folder(path, group)
             else:
                 found += self._unzipped(self._from_pipe(path) if is_pipe else File.at(path), group)
-        files = list({file.name: file for file in found}.values())
+        beside = {f"{file.name}-{suffix}" for file in found for suffix in ("wal", "shm")}
+        files = list({file.name: file for file in found if file.name not in beside}.values())
         for file in files:
             self._survey(file)
         return files

@@ -66,4 +66,4 @@ def json_table(text: Text) -> Table | None:
             cells.columns = [str(n) for n in range(len(keys))]
             yield cells.insert_column(0, lines["line"])
 
-    return Table(text.name, keys, batches(), text.file.stem)
+    return Table(text.name, keys, batches(), text.file.title)

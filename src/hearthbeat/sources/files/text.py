@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, NothingToReadError
 from hearthbeat.sources import limits
 from hearthbeat.sources.files.finding import File
 from hearthbeat.sources.rows import SetAside
@@ -53,7 +53,8 @@ def _decoded(file: File, encoding: str, size: int) -> Iterator[str]:
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
-            raise InputError(
+            is_a_note = file.unpacked_name.suffix.lower() in (".txt", "")
+            raise (NothingToReadError if is_a_note and size == HEAD_BYTES else InputError)(
                 f"{file.name}, line {line}: this is not {encoding} text; save it as a UTF-8 CSV, "
                 "or name its encoding with --encoding (cp1252 or utf-16, say)."
             ) from None

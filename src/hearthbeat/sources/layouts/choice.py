@@ -88,12 +88,12 @@ class Opener:
             yield recorder.read_recorder(file, self.asked_for)
         elif file.format is Format.PARQUET:
             with file.on_disk() as path:
-                table = parquet_table(file.name, path, file.stem, self.allowance)
+                table = parquet_table(file.name, path, file.title, self.allowance)
                 yield from self.table_contents(table, home)
         else:
             with file.on_disk() as path:
                 for table in workbook_tables(
-                    file.name, path, file.stem, header_rank, self.passed_over
+                    file.name, path, file.title, header_rank, self.passed_over
                 ):
                     try:
                         yield from self.table_contents(

@@ -1,5 +1,6 @@
 """What the columns of a table of events go by."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -10,28 +11,33 @@ from hearthbeat.sources.files.cells import Table, cell, column_roles, plain_name
 _HOMES = "home household house flat patient participant resident client subject service_user person"
 HOME_COLUMNS = " ".join(f"{word} {word}_id {word}_name" for word in _HOMES.split())
 CLOCKS = "time uhrzeit zeit heure hora tijd 시간 시각 time_of_day clock"
-DATES = "date datum fecha 날짜 day"
+DATES = "date start_date datum fecha 날짜 day"
 INDEXES = "unnamed index unnamed:_0 __index_level_0__"  # as pandas writes times
 STAMPS = (
     "last_changed timestamp time_stamp datetime date_time date_and_time date_&_time zeitstempel "
     f"horodatage tijdstip 일시 event_time local_time time_utc utc {CLOCKS} {DATES} when ts tst "
     "_time @timestamp epoch unix_time time_ms timestamp_ms recorded_at created_at last_updated "
-    "last_seen"
+    "last_seen zeitpunkt datum_uhrzeit datum_und_uhrzeit date_et_heure date_heure fecha_y_hora "
+    "fecha_hora datum_tijd tijdstempel 날짜_시간"
 )
 SENSORS = (
     "entity_id sensor sensor_name sensor_id sensorname sensorid location_name entity device "
-    "device_name device_id friendly_name gerät capteur appareil dispositivo apparaat 센서"
+    "device_name device_id friendly_name gerät capteur appareil dispositivo apparaat 센서 센서명"
 )
 ROOMS = "room location area place zone raum zimmer pièce habitación kamer ruimte 위치 장소"
+SAYS_UTC = re.compile(r"(?i)(?:^|[\W_])(?:utc|gmt)(?![a-z])([+-]\d\d?(?::?\d\d)?)?")
+WITH_ZONE = r"(?i)(z|utc|gmt|:\d\d(\.\d+)?\s*[+-][\d:]+)$"
 # For each role, the names that it goes by, best first.
 COLUMN_NAMES = {
     "stamp": STAMPS,
     "sensor": f"{SENSORS} name location {ROOMS}",
     "value": "value state reading status message event new_state sensor_value sensor_state _value "
-    "wert zustand valeur état valor estado waarde toestand 값 상태",
+    "val action on_off wert zustand ereignis valeur état événement valor estado evento waarde "
+    "toestand 값 상태",
     "home": HOME_COLUMNS,
     "label": "label activity annotation",
     "hint": ROOMS,
+    "half": "am_pm ampm",
 }
 
 
@@ -61,6 +67,14 @@ def role_cells(table: Table, roles: dict[str, int]) -> dict[str, pl.Expr]:
     cells = {role: pl.col(str(column)) for role, column in roles.items() if role != "date"}
     if "date" in roles:
         cells["stamp"] = with_its_day(cell(roles["stamp"]), cell(roles["date"]))
+    if "half" in roles:
+        cells["stamp"] = pl.concat_str(
+            cells["stamp"], cells.pop("half"), separator=" ", ignore_nulls=True
+        )
+    if "stamp" in roles and (utc := SAYS_UTC.search(table.header[roles["stamp"]])):
+        stamp = cells["stamp"].str.strip_chars()
+        is_bare = stamp.str.contains(":") & ~stamp.str.contains(WITH_ZONE)
+        cells["stamp"] = pl.when(is_bare).then(stamp + (utc[1] or "Z")).otherwise(stamp)
     if "hint" in roles and "sensor" in roles:
         # With a room column, `motion` may be the name of a sensor in every room.
         room, sensor = cell(roles["hint"]), cell(roles["sensor"])

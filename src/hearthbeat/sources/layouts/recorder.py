@@ -59,13 +59,13 @@ def _connected(file: File) -> Iterator[sqlite3.Connection]:
     """Recent rows are in the write-ahead log. Nothing is written beside the user's file."""
     with ExitStack() as stack:
         path, log = file.path, file.write_ahead_log
-        is_in_use = bool(log) and Path(f"{path}-shm").exists()
+        is_in_use = log is not None and Path(f"{log.name[:-4]}-shm").exists()
         if path is None or file.is_gzipped or (log and not is_in_use):
             folder = Path(stack.enter_context(TemporaryDirectory()))
             path = file.copy_to(folder / "copy")
             if log:
                 log.copy_to(folder / "copy-wal")
-        address = f"{path.absolute().as_uri()}?mode=ro{'' if log else '&immutable=1'}"
+        address = f"{path.resolve().as_uri()}?mode=ro{'' if log else '&immutable=1'}"
         try:
             database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
             database.execute("BEGIN")  # one view of it, while Home Assistant writes on

@@ -1,6 +1,8 @@
 """A row for each time that a sensor was on or open: its start, its end and the sensor."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import partial
 
 import polars as pl
 
@@ -26,13 +28,24 @@ def has_spans(header: Sequence[str]) -> bool:
     return {"stamp", "end", "sensor"} <= roles.keys() and (names_sensor or not is_labelled)
 
 
-def _paired(rows: pl.DataFrame, aside: SetAside) -> pl.DataFrame:
+def _paired(rows: pl.DataFrame, aside: SetAside, on_one_date: bool) -> pl.DataFrame:
     """A sensor is off only once the last of its overlapping spans has ended."""
     moment = pl.col("wall") - pl.duration(seconds=pl.col("offset_s").fill_null(0))
     ends = rows.filter("is_end").select("line", end_offset_s="offset_s", until=moment)
     spans = rows.filter(~pl.col("is_end")).drop("is_end")
     spans = spans.join(ends, on="line", how="left", maintain_order="left")
-    spans = aside.drop(spans, pl.col("until") < moment, "backwards")
+    until, hour = pl.col("until"), moment.dt.truncate("1h")
+    # In the hour that autumn repeats, an end can read earlier than its start.
+    stepped_back = until.is_between(hour, moment, "left") & hour.dt.hour().is_between(1, 3)
+    spans = spans.with_columns(
+        pl.when(stepped_back)
+        .then(hour + timedelta(seconds=3599))
+        .when((until < moment) & on_one_date & (until.dt.hour() < 12) & (moment.dt.hour() >= 12))
+        .then(until + timedelta(days=1))
+        .otherwise(until)
+        .alias("until")
+    )
+    spans = aside.drop(spans, until < moment, "backwards")
     was_on = (pl.col("number") == 1) & (pl.col("spelling") != Values.NUMBERS.value)
     reach = pl.col("until").cum_max()
     is_last = (moment.shift(-1) > reach).fill_null(True)
@@ -47,8 +60,10 @@ def read_spans(table: Table) -> RawRows:
     roles = columns.event_roles(table.header, NAMES)
     cells = columns.role_cells(table, roles)
     end = cells.pop("end")
+    end_day = column_roles(table.header, {"date": "end_date"}).get("date", roles["end"])
     if "date" in roles:
-        end = columns.with_its_day(cell(roles["end"]), cell(roles["date"]))
+        day = roles["date"] if end_day == roles["end"] else end_day
+        end = columns.with_its_day(cell(roles["end"]), cell(day))
     is_filled = pl.any_horizontal(cell(column).is_not_null() for column in roles.values())
     cells["value"] = cell(roles["value"]).fill_null("on") if "value" in roles else pl.lit("on")
 
@@ -64,5 +79,5 @@ def read_spans(table: Table) -> RawRows:
         Reports.EITHER if "value" in roles else Reports.CHANGES,
         columns.own_zone(table, roles),
         naming("unused_columns", columns.unused_columns(table, roles)),
-        _paired,
+        partial(_paired, on_one_date="date" in roles and end_day == roles["end"]),
     )

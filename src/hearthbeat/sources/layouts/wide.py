@@ -13,23 +13,31 @@ from hearthbeat.sources.files.cells import Table, cell, column_roles, plain_name
 from hearthbeat.sources.home import ACTIVITY_KINDS, Kind
 from hearthbeat.sources.layouts import columns
 from hearthbeat.sources.layouts.summaries import count_columns
-from hearthbeat.sources.naming import Values, describe, named_kind, names_a_sensor
+from hearthbeat.sources.naming import Values, describe, named_kind, names_a_sensor, room_named
 from hearthbeat.sources.rows import RawRows, Reports, SetAside, naming
 from hearthbeat.sources.stamps import parse_stamps
-from hearthbeat.sources.values import STATES, parse_values
+from hearthbeat.sources.values import FILLERS, STATES, parse_values
 
 NAMES = {role: columns.COLUMN_NAMES[role] for role in ("stamp", "home", "label")} | {
     "stamp": f"window_start {columns.STAMPS} hour {columns.INDEXES}",
     "sensor": f"{columns.SENSORS} {columns.ROOMS}",
 }
 LOGGER = "Logger"
-NEARLY_ALL = 0.9
+NEARLY_ALL, MOSTLY, LEAST_STEPS = 0.9, 0.8, 5
 COUNTED_EVERY = timedelta(minutes=10)  # or less often; quicker tables are read as events
 HEARD_EVERY = "10m"
 OUT_OF_ORDER = 0.05
 CELLS = pl.selectors.digit()
 OFF_WORDS = [word for word, number in STATES.items() if not number]
-CLOSED_WHEN_TRUE = {"true": "closed", "false": "open"}
+CLOSED_WHEN_TRUE = {
+    **dict.fromkeys("true 1 1.0 wahr vrai verdadero waar".split(), "closed"),
+    **dict.fromkeys("false 0 0.0 falsch faux falso onwaar".split(), "open"),
+}
+
+
+def _said(column: int) -> pl.Expr:
+    """Null where a cell is empty, however the program that wrote it spells that."""
+    return pl.when(~cell(column).str.to_lowercase().is_in(FILLERS)).then(cell(column))
 
 
 def is_wide(header: Sequence[str]) -> bool:
@@ -71,15 +79,20 @@ class Wide:
     def _sensors(self) -> dict[int, str]:
         named = {n: name.strip() for n, name in enumerate(self.table.header) if name.strip()}
         own = {n: name for n, name in named.items() if n not in self._roles.values()}
+        if "sensor" in self._roles:
+            return {n: name for n, name in own.items() if named_kind(name)}
+        # A sheet called `Kitchen` places its column `Motion`.
+        title = self.table.title if room_named(self.table.title) else ""
         return {
-            n: name for n, name in own.items() if "sensor" not in self._roles or named_kind(name)
+            n: f"{title} {name}" if title and named_kind(name) and not room_named(name) else name
+            for n, name in own.items()
         }
 
     @cached_property
     def _readings(self) -> dict[int, pl.DataFrame]:
         """The sample's values, parsed, of each column that names motion or a door."""
         return {
-            n: parse_values(self.table.sample.select(value=cell(n)))
+            n: parse_values(self.table.sample.select(value=_said(n)))
             for n, name in self._sensors.items()
             if names_a_sensor(name) and describe(name, Values.ON_OFF).kind in ACTIVITY_KINDS
         }
@@ -100,46 +113,74 @@ class Wide:
         words = pl.any_horizontal(cell(n).str.contains(r"^\p{L}+$") for n in rooms)
         if self.table.sample.select(words.mean() > 0.5).item():
             return False
+        is_binary = (
+            self._readings
+            and not self._numbers.select(pl.any_horizontal(pl.all() > 1).any()).item()
+        )
         minutes = (self._steps.dt.total_seconds() / 60).round()
         is_round = (minutes % 5 == 0) & (minutes >= COUNTED_EVERY.seconds / 60)
+        if is_binary and (minutes < 60).any():
+            return False
         return is_round.sum() >= NEARLY_ALL * len(minutes)
+
+    @cached_property
+    def _numbers(self) -> pl.DataFrame:
+        return pl.DataFrame({str(n): own["number"] for n, own in self._readings.items()})
+
+    @cached_property
+    def _counting(self) -> list[int]:
+        """The columns that say how often their sensor fired."""
+        numbers = ((n, own["number"].drop_nulls()) for n, own in self._readings.items())
+        return [
+            n for n, own in numbers if (own % 1 == 0).all() and own.min() == 0 and (own > 1).any()
+        ]
+
+    @cached_property
+    def _is_regular(self) -> bool:
+        steps = self._steps.dt.total_seconds().to_frame("step")
+        is_usual = (pl.col("step") - pl.median("step")).abs() <= 1
+        return len(steps) >= LEAST_STEPS and steps.select(is_usual.mean() >= NEARLY_ALL).item()
+
+    @property
+    def _marks_firings(self) -> bool:
+        """Each row marks the sensor that fired. A log of states has no reason to repeat a row."""
+        cells = pl.struct(cell(n) for n in self._sensors)
+        repeats = self.table.sample.select(cells == cells.shift()).to_series()
+        on = self._numbers.select(pl.sum_horizontal(pl.all() > 0)).to_series()
+        lit = int((on > 0).sum())
+        is_alone = (on == 1).sum() >= MOSTLY * lit
+        return is_alone and (repeats & (on > 0)).sum() > (1 - NEARLY_ALL) * lit
 
     @cached_property
     def _reports(self) -> Reports:
         if not self._readings or "sensor" in self._roles:
             return Reports.EITHER if self._readings else Reports.STATES
-        numbers = pl.DataFrame({str(n): own["number"] for n, own in self._readings.items()})
-        if numbers.select((pl.sum_horizontal(pl.all() == 1) == 1).all()).item() and (
-            numbers.select(pl.max_horizontal(pl.all()).max()).item() == 1
-            and max(own["number"].count() for own in self._readings.values()) == len(numbers)
-        ):
-            return Reports.CHANGES  # each row marks the sensor that fired
-        filled = sum(own["value"].count() for own in self._readings.values())
-        is_dense = filled > len(numbers) * max(
-            numbers.width / 2, min(numbers.width * NEARLY_ALL, 1.2)
+        filled, width = (
+            sum(own["value"].count() for own in self._readings.values()),
+            len(self._readings),
         )
-        return Reports.STATES if is_dense else Reports.EITHER
+        if self._counting:
+            return Reports.CHANGES
+        if filled <= len(self._numbers) * max(width / 2, min(width * NEARLY_ALL, 1.2)):
+            return Reports.EITHER
+        is_never_off = not self._numbers.select(pl.any_horizontal(pl.all() == 0).any()).item()
+        fires = is_never_off or (not self._is_regular and self._marks_firings)
+        return Reports.CHANGES if fires else Reports.STATES
 
     @cached_property
     def _is_sampled(self) -> bool:
         """On a clock, so that its rows show the logger to be alive."""
-        steps = self._steps.dt.total_seconds()
-        regular = len(steps) > 1 and ((steps - steps.median()).abs() <= 1).mean() >= NEARLY_ALL  # type: ignore[operator]
-        return bool(regular and self._readings and self._reports is Reports.STATES)
+        return bool(self._readings) and self._reports is not Reports.EITHER and self._is_regular
 
     def _value(self, column: int) -> pl.Expr:
-        value = cell(column)
-        if plain_names([self._sensors[column]]) == ["contact"]:  # as Zigbee2MQTT has it
-            return value.str.to_lowercase().replace(CLOSED_WHEN_TRUE)
-        if column not in self._readings:
+        value, word = _said(column), _said(column).str.to_lowercase()
+        if plain_names([self.table.header[column]]) == ["contact"]:  # as Zigbee2MQTT has it
+            return word.replace(CLOSED_WHEN_TRUE)
+        if column not in self._readings or self._reports is not Reports.CHANGES:
             return value
-        numbers, is_zero = self._readings[column]["number"], value.str.contains(r"^0([.,]0*)?$")
-        if self._reports is Reports.CHANGES:
-            return pl.when(~is_zero & ~value.str.to_lowercase().is_in(OFF_WORDS)).then(pl.lit("on"))
-        if (numbers % 1 == 0).all() and numbers.min() == 0:  # how often it fired
-            is_count = value.str.contains(r"^\d+([.,]0*)?$") & ~is_zero
-            return pl.when(is_count).then(pl.lit("1")).otherwise(value)
-        return value
+        is_off = word.is_in(OFF_WORDS) | value.str.contains(r"^0([.,]0*)?$")
+        is_count = value.str.contains(r"^\d+([.,]0*)?$") & (column in self._counting)
+        return pl.when(is_count & ~is_off).then(pl.lit("1")).when(~is_off).then(value)
 
     def _column_rows(self, batch: pl.DataFrame, column: int, direction: int) -> pl.LazyFrame:
         name, value = self._sensors[column], self._value(column)
