@@ -98,3 +98,9 @@ def test_years_of_real_counts_keep_the_rate(real_data):
     rates = days.drop_nulls("score").group_by("home").agg((pl.col("status") == "unusual").mean())
     assert len(rates) == 2
     assert rates["status"].max() <= 1 / 30
+
+
+def test_rooms_without_a_single_count_are_refused_in_words(write):
+    rows = "".join(f"2026-01-05 {hour:02}:00,3\n" for hour in range(24))
+    with pytest.raises(hearthbeat.InputError):
+        hearthbeat.analyze(write(f"time,Total,Kitchen,Bedroom\n{rows}"))

@@ -39,5 +39,6 @@ def test_a_flapping_light_switch_changes_no_verdict(real_data):
         hearthbeat.analyze(f, timezone="Europe/Lisbon") for f in (motion, [motion, switch])
     )
     assert alone.days["status"].equals(both.days["status"])
+    assert sum("became unavailable" in note for note in both.homes[0].notes) == 1
     with pytest.raises(hearthbeat.InputError, match="no activity"):
         hearthbeat.analyze(switch, timezone="Europe/Lisbon")

@@ -117,3 +117,8 @@ def test_what_mosquitto_sub_records(tmp_path, form):
 def test_a_log_that_cannot_be_used_says_what_to_set(write, content, advice):
     with pytest.raises(InputError, match=advice):
         read(write(content))
+
+
+def test_a_log_of_nothing_but_availability_is_refused_in_words(write):
+    with pytest.raises(InputError, match="no row with both a time and a state"):
+        read(write("1767600009 zigbee2mqtt/hall/availability offline\n"), timezone="UTC")

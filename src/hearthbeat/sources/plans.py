@@ -37,6 +37,16 @@ def _day(given: object) -> date:
 Date = Annotated[date, BeforeValidator(_day)]
 
 
+def time_of_day(given: object) -> time:
+    if isinstance(given, time):
+        return given
+    clock = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?(?::00)? ?(am|pm)?", str(given).lower())
+    if not (isinstance(given, str) and clock and (clock[2] or clock[3])):
+        raise ValueError('give a time in quotes, such as "09:30"')
+    hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
+    return time(hour, int(clock[2] or 0))
+
+
 def _weekday(word: str) -> int:
     named = [number for number, name in enumerate(WEEKDAYS) if f"{name}s".startswith(word)]
     if len(named) != 1:
@@ -80,16 +90,7 @@ class Visit(Strict):
             days += [(start + later) % 7 for later in range((end - start) % 7 + 1)]
         return days
 
-    @field_validator("start", "end", mode="before")
-    @classmethod
-    def _on_the_clock(cls, given: object) -> time:
-        if isinstance(given, time):
-            return given
-        clock = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?(?::00)? ?(am|pm)?", str(given).lower())
-        if not (isinstance(given, str) and clock and (clock[2] or clock[3])):
-            raise ValueError('give a time in quotes, such as "09:30"')
-        hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
-        return time(hour, int(clock[2] or 0))
+    _on_the_clock = field_validator("start", "end", mode="before")(time_of_day)
 
     @model_validator(mode="after")
     def _in_order(self) -> "Visit":

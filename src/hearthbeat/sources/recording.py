@@ -1,6 +1,6 @@
 """One home's parsed rows, to its description and its events."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import polars as pl
 
@@ -19,6 +19,9 @@ from hearthbeat.wording import say
 
 FLAPS_WORTH_A_NOTE, FLAPS_A_DAY = 50, 5
 MOST_FIRINGS_A_ROW = 10
+IS_WORD = pl.col("spelling").eq_missing(Values.WORDS.value)
+# What an unused sensor says is not needed, but that it spoke shows that the hub was alive.
+WORDS_AS_ZERO = pl.when(IS_WORD).then(0.0).otherwise("number")
 
 
 def _with(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
@@ -27,6 +30,7 @@ def _with(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
 
 def _as_heard(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
     """With `time`, in order, and with an `unavailable` wherever a source could not hear."""
+    source = rows["file"][0]
     rows = rows.with_columns(time=instants(rows, timezone)).drop("wall", "offset_s", "home")
     rows = coverage.with_carried_states(aside.drop(rows, pl.col("time").is_null(), "time"))
     sources = set(rows["reports"].unique())
@@ -34,6 +38,8 @@ def _as_heard(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFram
         is_message = pl.col("reports") == Reports.MESSAGES
         settled = zigbee.settle(rows.filter(is_message))
         rows = pl.concat([rows.filter(~is_message), settled], how="diagonal_relaxed").drop("seen")
+    if rows.is_empty():
+        raise InputError(f"{source} has no row with both a time and a state.")
     rows = without_strays(in_order(rows), aside)
     if rows["file"].n_unique() > 1:
         rows = _with(rows, coverage.export_ends(rows))
@@ -91,6 +97,16 @@ def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
     )
 
 
+def is_misfit(home: Home, values: Mapping[str, Values]) -> pl.Expr:
+    """A row whose value cannot be its sensor's."""
+    read = home.names(ACTIVITY_KINDS | MEASURING_KINDS | {Kind.SPOT_READING})
+    switching = [n for n in home.names(ACTIVITY_KINDS) if values.get(n) is not Values.NUMBERS]
+    number = pl.col("number")  # a battery level or a temperature, under a motion sensor's name
+    is_reading = (number > MOST_FIRINGS_A_ROW) | (number % 1 != 0)
+    sensor = pl.col("sensor")
+    return (sensor.is_in(read) & IS_WORD) | (sensor.is_in(switching) & is_reading).fill_null(False)
+
+
 def build_recording(
     name: str, rows: pl.DataFrame, timezone: str, settings: HomeSettings, aside: SetAside
 ) -> Recording:
@@ -104,16 +120,7 @@ def build_recording(
             f"home.toml leaves {name} no sensor that is a sign of life; keep at least one."
         )
     spot = home.names(frozenset({Kind.SPOT_READING}))
-    is_read = pl.col("sensor").is_in([*home.names(ACTIVITY_KINDS | MEASURING_KINDS), *spot])
-    is_word = pl.col("spelling").eq_missing(Values.WORDS.value)
-    switching = [n for n in home.names(ACTIVITY_KINDS) if values.get(n) is not Values.NUMBERS]
-    number = pl.col("number")  # a battery level or a temperature, under a motion sensor's name
-    is_reading = pl.col("sensor").is_in(switching) & (
-        (number > MOST_FIRINGS_A_ROW) | (number % 1 != 0)
-    )
-    rows = aside.drop(rows, (is_read & is_word) | is_reading, "value")
-    # What an unused sensor says is not needed, but that it spoke shows that the hub was alive.
-    rows = rows.with_columns(number=pl.when(is_word).then(0.0).otherwise("number"))
+    rows = aside.drop(rows, is_misfit(home, values), "value").with_columns(number=WORDS_AS_ZERO)
     if rows.is_empty():
         raise InputError(f"{source} has no value that is a state or a number.")
     events, is_spot = (

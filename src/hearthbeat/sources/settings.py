@@ -1,9 +1,10 @@
 """`home.toml`: the user's corrections to what is worked out from the files."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from zoneinfo import available_timezones
 
 import tomli_w
@@ -84,21 +85,30 @@ class Settings(HomeSettings):
         )
 
 
-def load_settings(path: Path) -> Settings:
+def explain_invalid(problem: Mapping[str, Any]) -> str:
+    """One of Pydantic's errors, without the value, which may be a secret."""
+    where = ".".join(str(at + 1 if isinstance(at, int) else at) for at in problem["loc"])
+    why = {"extra_forbidden": "there is no such setting", "missing": "this must be given"}.get(
+        problem["type"], problem["msg"].removeprefix("Value error, ").rstrip(".")
+    )
+    return f"at {where}: {why}" if where else why
+
+
+def parse_settings(text: str, source: object) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        return Settings.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source} is not valid TOML: {error}.") from None
     except ValidationError as error:
         problem = error.errors()[0]
-        where = ".".join(str(at + 1 if isinstance(at, int) else at) for at in problem["loc"])
-        why = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        if problem["type"] == "extra_forbidden":
-            misplaced = len(problem["loc"]) > 1 and problem["loc"][-1] in Settings.model_fields
-            why = "put it above the first [heading]" if misplaced else "there is no such setting"
-        elif problem["type"] == "missing":
-            why = "this must be given"
-        raise InputError(f"{path}, at {where}: {why}.") from None
+        *above, key = problem["loc"]
+        if problem["type"] == "extra_forbidden" and above and key in Settings.model_fields:
+            problem |= {"type": "misplaced", "msg": "put it above the first [heading]"}
+        raise InputError(f"{source}, {explain_invalid(problem)}.") from None
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_text(path), path)
 
 
 def draft_settings(homes: Sequence[Home]) -> str:

@@ -44,7 +44,9 @@ def labelled_events(recording: Recording) -> pl.DataFrame:
     """Those with a value, each with the label in force."""
     events = recording.events
     current = current_labels(events["time"].dt.epoch("us").to_list(), events["label"].to_list())
-    labels = one_spelling(pl.Series("label", current, pl.String).fill_null(UNLABELLED))
+    labels = one_spelling(pl.Series("label", current, pl.String).fill_null(UNLABELLED)).cast(
+        pl.String
+    )
     events = events.with_columns(labels).drop_nulls("value")
     if not 2 <= (count := events["label"].n_unique()) <= MOST_LABELS:
         raise InputError(

@@ -83,7 +83,8 @@ def _hours(rows: pl.DataFrame, rooms: dict[int, Room], aside: SetAside) -> pl.Da
     number = digits.otherwise(whole.str.replace(",", ".")).cast(pl.Float64, strict=False)
     is_count = (number.is_finite() & (number >= 0)).fill_null(False)
     rows = aside.drop(rows, pl.any_horizontal(text.is_not_null() & ~is_count), "count")
-    if rows.is_empty() or rows.select(hour.dt.hour().n_unique()).item() < 2:
+    has_counts = rows.select(pl.any_horizontal(text.is_not_null()).any()).item()
+    if not has_counts or rows.select(hour.dt.hour().n_unique()).item() < 2:
         raise InputError(f"{source} names rooms, but does not hold a count for each hour.")
     rows = aside.drop(rows, ~pl.struct("wall", text).is_first_distinct(), "duplicate")
 
