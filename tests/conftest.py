@@ -1,11 +1,14 @@
 import subprocess
 import sys
+import tempfile
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from servers import program
+from servers import PostgreSQL, Webhook, program
+from serving import Served
 
 import hearthbeat
 
@@ -59,3 +62,24 @@ def eventful(request):
     changes = [("trip", 18), ("collapse", 27), ("late-rising", 38)]
     start = date(2026, 3, 1)
     return hearthbeat.simulate(days=42, seed=3, kit=request.param, changes=changes, start=start)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with tempfile.TemporaryDirectory() as folder, PostgreSQL(Path(folder)) as server:
+        yield server
+
+
+@pytest.fixture
+def webhook():
+    with closing(Webhook()) as hook:
+        yield hook
+
+
+@pytest.fixture
+def served(request, tmp_path, webhook):
+    """A service in this process, on a clock that the test moves. `on_both` adds PostgreSQL."""
+    on_postgresql = getattr(request, "param", None) == "postgresql"
+    url = request.getfixturevalue("postgresql").new_database() if on_postgresql else None
+    with closing(Served(tmp_path / "data", url, webhook)) as own:
+        yield own

@@ -1,15 +1,22 @@
 """Real programs, started on loopback for a test."""
 
+import contextlib
 import getpass
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
+import sys
+import threading
 import time
 import urllib.request
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import psycopg
 import pytest
 
 TESTS = Path(__file__).parent
@@ -29,7 +36,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def until(condition, seconds=40):
+def until(condition, seconds=40, pause=0.05):
     deadline = time.monotonic() + seconds
     while True:
         try:
@@ -39,11 +46,11 @@ def until(condition, seconds=40):
             if time.monotonic() > deadline:
                 raise
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 class Server:
-    process = None
+    process = user = None
 
     def __init__(self, folder):
         self.folder, self.port = folder, free_port()
@@ -55,7 +62,7 @@ class Server:
 
     def start(self):
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(self.command(), stdout=log, stderr=log)
+            self.process = subprocess.Popen(self.command(), stdout=log, stderr=log, user=self.user)
         try:
             until(self.is_up)
         except BaseException:
@@ -116,3 +123,102 @@ class Mosquitto(Server):
     def publish(self, topic, payload, *options):
         text = payload if isinstance(payload, str) else json.dumps(payload)
         subprocess.run(self.client("mosquitto_pub", "-t", topic, "-m", text, *options), check=True)
+
+
+class PostgreSQL(Server):
+    """Its folder must be open to the user `postgres` if the tests run as root."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.user = "postgres" if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
+        self.folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+        self.made = 0
+        call = [program("initdb", *self.folders), "-NA", "trust", "-U", "tests", "-E", "UTF8"]
+        subprocess.run([*call, folder / "db"], user=self.user, check=True, capture_output=True)
+
+    def command(self):
+        where = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [program("postgres", *self.folders), "-D", self.folder / "db", *where]
+
+    def url(self, name="postgres"):
+        return f"postgresql://tests@127.0.0.1:{self.port}/{name}"
+
+    def is_up(self):
+        try:
+            psycopg.connect(self.url()).close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def stop(self, *, crash=False):
+        self.process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
+        self.process.wait()
+
+    def new_database(self):
+        self.made += 1
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE store_{self.made}")
+        return self.url(f"store_{self.made}")
+
+
+class Webhook:
+    """Keeps what Apprise posts to it, by path. Paths that are `down` get an error."""
+
+    def __init__(self):
+        self.got, self.down, hook = defaultdict(list), set(), self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body, name = (
+                    self.rfile.read(int(self.headers["Content-Length"] or 0)),
+                    self.path[1:],
+                )
+                if name not in hook.down:
+                    hook.got[name].append(json.loads(body or "{}"))
+                with contextlib.suppress(OSError):
+                    self.send_response(500 if name in hook.down else 200)
+                    self.end_headers()
+
+            def do_GET(self):
+                self.do_POST()
+
+            def log_message(self, *_):
+                pass
+
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def url(self, name, scheme="json"):
+        return f"{scheme}://127.0.0.1:{self.server.server_port}/{name}"
+
+    def titles(self, name):
+        return [message["title"] for message in self.got[name]]
+
+    def close(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+
+class Hearthbeat(Server):
+    """`hearthbeat serve`, as a process of its own."""
+
+    options = ()
+
+    def command(self):
+        where = ["--data", self.folder / "data", "--port", str(self.port), *self.options]
+        return [sys.executable, "-m", "hearthbeat", "serve", *where]
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def is_up(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        try:
+            LOOPBACK.open(f"{self.url}/healthz").close()
+        except urllib.error.HTTPError as refusal:
+            refusal.close()
+            return False
+        return True

@@ -15,3 +15,11 @@ class DateOrderNeededError(InputError):
 
 class NothingToReadError(InputError):
     """A file that is empty or in no known layout, and so is passed over in a folder or zip."""
+
+
+class NotFoundError(InputError):
+    """No such home, alert or the like, or none that the asker may see."""
+
+
+class StoreError(Exception):
+    """The service's database cannot be reached or written to. The message says why."""

@@ -1,15 +1,20 @@
 """The `hearthbeat` command. Each subcommand imports the library only when it runs."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
 from hearthbeat.cli.analyze import analyze, inspect
+from hearthbeat.cli.copies import backup, erase, export, restore
 from hearthbeat.cli.evaluate import evaluate
+from hearthbeat.cli.people import invite, recipient, settings
 from hearthbeat.cli.reproduce import reproduce
+from hearthbeat.cli.serve import import_, serve, status
+from hearthbeat.cli.setup import setup
 from hearthbeat.cli.simulate import demo, simulate
 from hearthbeat.cli.train import train
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, StoreError
 
 app = typer.Typer(
     help="Learn a person's routine from ambient sensors, and say which days were unusual.",
@@ -17,8 +22,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, analyze, inspect, evaluate, train, simulate, reproduce):
-    app.command()(command)
+PANELS: dict[str, list[Callable[..., None]]] = {
+    "Files": [demo, analyze, inspect, evaluate, train, simulate, reproduce],
+    "The live service": [setup, serve, status, import_, recipient, invite, settings],
+    "Its store": [backup, restore, export, erase],
+}
+for panel, commands in PANELS.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
 
 def main() -> None:
@@ -26,5 +37,7 @@ def main() -> None:
         app()
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except StoreError as error:
+        sys.exit(f"Error: the store cannot be used: {error}.")
     except OSError as error:
         sys.exit(f"Error: {error.filename or 'a file'} cannot be written: {error.strerror}.")

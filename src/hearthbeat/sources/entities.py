@@ -1,11 +1,12 @@
 """Which of a Home Assistant's many entities are worth reading."""
 
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from hearthbeat.sources.batteries import batteries_of
 from hearthbeat.sources.home import ACTIVITY_KINDS, MEASURING_KINDS, Kind, Sensor
 from hearthbeat.sources.limits import MAX_NAME_CHARACTERS
-from hearthbeat.sources.naming import Values, class_kind, describe
+from hearthbeat.sources.naming import Values, class_kind, describe, is_outdoors, room_named
 
 Key = TypeVar("Key")
 
@@ -14,6 +15,7 @@ class Entity(NamedTuple):
     entity_id: str
     device_class: str | None = None
     friendly_name: str | None = None
+    area: str = ""
 
     @property
     def hint(self) -> str:
@@ -33,7 +35,16 @@ class Entity(NamedTuple):
     @property
     def sensor(self) -> Sensor:
         values = Values.ON_OFF if self.is_binary else Values.NUMBERS
-        return describe(self.entity_id[:MAX_NAME_CHARACTERS], values, self.hint, self.declared)
+        name = self.entity_id[:MAX_NAME_CHARACTERS]
+        sensor = describe(name, values, self.hint, self.declared)
+        if not self.area or sensor.kind in (Kind.ENTRANCE, Kind.IGNORED):
+            return sensor
+        # The area says where it is, but only its own name what it is: a `Light well` is no lamp.
+        if is_outdoors(self.area):
+            return replace(sensor, kind=Kind.IGNORED, room=None)
+        if not (room := room_named(self.area)):
+            return sensor
+        return replace(describe(name, values, f"{room} {self.hint}", sensor.kind), room=room)
 
 
 def worth_reading(entities: dict[Key, Entity], asked_for: set[str]) -> dict[Key, Entity]:

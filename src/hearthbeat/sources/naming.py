@@ -137,6 +137,10 @@ def _kind(named: Kind | None, values: Values) -> Kind:
     return named or Kind.MOTION
 
 
+def is_outdoors(name: str) -> bool:
+    return _place(name) == "outdoors"
+
+
 def room_named(name: str) -> Room | None:
     place = _place(name)
     return None if place in (None, "outdoors") else Room(str(place))

@@ -107,6 +107,16 @@ def read(
 ) -> Reading:
     """Read files, folders, zips, or a pandas or Polars table. `home` is a `home.toml`."""
     settings = load_settings(Path(home)) if home else Settings()
+    return read_with(source, settings, timezone, date_order, encoding)
+
+
+def read_with(
+    source: Any,
+    settings: Settings,
+    timezone: str | None,
+    date_order: DateOrder | str | None,
+    encoding: str,
+) -> Reading:
     timezone = known_timezone(timezone) if timezone else None
     order = chosen(DateOrder, date_order) if date_order else None
     loaded = load(source, settings, order, encoding)

@@ -81,7 +81,7 @@ def _flapping(home: Home, events: pl.DataFrame) -> Iterator[str]:
             yield say("note.flapping", sensor=name, times=count)
 
 
-def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
+def notes_on(home: Home, settings: HomeSettings) -> tuple[str, ...]:
     known = {sensor.name.lower() for sensor in home.sensors}
     unplaced = [
         sensor.name
@@ -127,7 +127,7 @@ def build_recording(
         mark_events(_without_vital_means(rows, home), home),
         pl.col("sensor").is_in(spot),
     )
-    notes = (*_notes(home, settings), *_flapping(home, events))
+    notes = (*notes_on(home, settings), *_flapping(home, events))
     if spot and len(spot) < len(home.sensors):
         return Recording(home, events.filter(~is_spot), source, notes, events.filter(is_spot))
     return Recording(home, events, source, notes)

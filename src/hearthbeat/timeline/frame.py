@@ -5,7 +5,7 @@ verdicts past-only, and a new day cost a day.
 """
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -28,7 +28,7 @@ def to_us(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(microseconds=1)
 
 
-def from_us(time_us: int, zone: ZoneInfo) -> datetime:
+def from_us(time_us: int, zone: tzinfo) -> datetime:
     return (EPOCH + timedelta(microseconds=int(time_us))).astimezone(zone)
 
 

@@ -4,7 +4,7 @@ Each stretch of silence is set against the same hours on that home's earlier day
 no outage. Nothing here looks past the time at which carers are told.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -132,9 +132,15 @@ def shared_outages(
     if len(recordings) < MIN_HOMES:
         return {}
     hearings = {recording.home.name: Hearing.of(recording) for recording in recordings}
+    return outages_among(hearings, to_us(until) if until else 0)
+
+
+def outages_among(hearings: Mapping[str, Hearing], until_us: int) -> dict[str, list[Outage]]:
+    if len(hearings) < MIN_HOMES:
+        return {}
     outages: dict[str, list[Outage]] = {name: [] for name in hearings}
     over_us, last_us = 0, max(int(hearing.heard_us[-1]) for hearing in hearings.values())
-    suspect = _suspect_windows(list(hearings.values()), max(last_us, to_us(until) if until else 0))
+    suspect = _suspect_windows(list(hearings.values()), max(last_us, until_us))
     for start_us, found_us, needed in suspect:
         if start_us < over_us:
             continue

@@ -84,6 +84,8 @@ class StillnessWatch:
             return due_us
         if spell.end_us == NEVER_US:
             return NEVER_US
+        if not silence.is_timed:  # a day without the bathroom must be a day that was seen
+            due_us += spell.end_us - max(spell.began_us, silence.began_us)
         clock = (spell.end_us + offset_us(spell.end_us, self._zone)) / MINUTE_US
         usual = self.silences[silence.proof].past.usual_rest_minutes(spell.told_us, clock)
         return max(due_us, spell.end_us + int(usual) * MINUTE_US + GRACE_US)

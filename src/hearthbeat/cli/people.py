@@ -1,0 +1,156 @@
+"""`hearthbeat recipient`, `invite` and `settings`."""
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hearthbeat.cli.printing import show
+from hearthbeat.cli.storing import WHO, Data, Database, HomeName, opened
+from hearthbeat.errors import InputError
+
+if TYPE_CHECKING:
+    from hearthbeat.service.store.database import Store
+    from hearthbeat.service.store.records import Row
+
+NONE = "none"
+Flag = Annotated[bool | None, typer.Option(show_default=False)]
+
+
+def _text(metavar: str, meaning: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=meaning)
+    return option
+
+
+def _given(**options: object) -> dict[str, object]:
+    """Those that were given, with `none` as the way to take one away."""
+    return {
+        name: None if str(value).lower() == NONE else value
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def send_a_test(store: "Store", recipient: "Row") -> None:
+    from hearthbeat.service.delivery.courier import send_test
+
+    if not send_test(store, recipient, WHO):
+        raise InputError(
+            f"{recipient.label} is saved, but the test message could not be sent; check the URL "
+            "and give it again."
+        )
+    show(f"A test message was sent to {recipient.label}.")
+
+
+def recipient(
+    label: Annotated[str, typer.Argument(help="Who it is, such as Anna.")],
+    url: Annotated[
+        str | None, typer.Argument(envvar="HEARTHBEAT_NOTIFY", help="An Apprise URL.")
+    ] = None,
+    name: HomeName = None,
+    every_home: Annotated[bool, typer.Option("--every-home", help="Future ones too.")] = False,
+    audience: Annotated[str | None, _text("ROLE", "carer, technician or both.")] = None,
+    kinds: Annotated[str | None, _text("A,B", "Only these kinds of alert, or all.")] = None,
+    urgency: Annotated[str | None, _text("WHICH", "urgent, routine or any.")] = None,
+    rank: Annotated[int | None, _text("N", "Urgent alerts go to rank 1 first.")] = None,
+    quiet: Annotated[str | None, _text("22:00-07:00", "Quiet hours, or none.")] = None,
+    morning: Annotated[str | None, _text("08:00", "When the morning message comes.")] = None,
+    waits_for_morning: Flag = None,
+    all_well: Flag = None,
+    weekly: Flag = None,
+    remove: Annotated[bool, typer.Option("--remove")] = False,
+    data: Data = None,
+    database: Database = None,
+) -> None:
+    """Add, change or remove someone who gets messages, and send them a test."""
+    from hearthbeat.service.delivery import recipients
+    from hearthbeat.service.store import homes, schema
+
+    chosen = _given(
+        **{"url": url, "rank": rank, "morning": morning, "all_well": all_well, "weekly": weekly},
+        **{"audience": audience and audience.lower(), "urgency": urgency and urgency.lower()},
+        quiet=quiet if (quiet or NONE).lower() == NONE else re.split(r"\s*[-–]\s*", quiet or ""),
+        kinds=NONE if kinds == "all" else kinds and re.findall(r"[\w-]+", kinds.lower()),
+        waits_for_morning=waits_for_morning,
+    )
+    with opened(data, database) as store:
+        with store.writing(WHO) as records:
+            home = None if every_home else homes.chosen_home(records, name).id
+            own = records.all(schema.recipients, home=home)
+            known = next((r for r in own if r.label.casefold() == label.strip().casefold()), None)
+            if not known and (remove or not url):
+                raise InputError(f"There is no recipient {label} yet; to add one, give a URL too.")
+            if known and remove:
+                recipients.remove_recipient(records, known.id)
+                show(f"{known.label} gets no more messages.")
+                return
+            before = known.preferences | {"url": known.url, "label": known.label} if known else {}
+            given = recipients.NewRecipient.model_validate(
+                {"label": label, "home": home} | before | chosen
+            )
+            row = recipients.add_recipient(records, given)
+        if url or not chosen:
+            send_a_test(store, row)
+        else:
+            show(f"{row.label} is changed.")
+
+
+def invite(
+    user: Annotated[str, typer.Argument(help="The name that they will sign in with.")],
+    names: Annotated[
+        list[str] | None, typer.Option("--name", help="A home that they see. May be repeated.")
+    ] = None,
+    administrator: Annotated[bool, typer.Option("--administrator")] = False,
+    remove: Annotated[bool, typer.Option("--remove")] = False,
+    data: Data = None,
+    database: Database = None,
+) -> None:
+    """Print a link at which a new user, or one who has lost theirs, chooses a password."""
+    from hearthbeat.cli.serve import PORT
+    from hearthbeat.service.store import homes, users
+    from hearthbeat.service.store.options import options
+
+    with opened(data, database, create=administrator) as store, store.writing(WHO) as records:
+        row = users.user_named(records, user)
+        if remove:
+            users.remove_user(records, row.id if row else 0)
+            show(f"{user} can no longer sign in.")
+            return
+        if names or administrator or not row:
+            wanted: list[str | None] = [*names] if names else [] if administrator else [None]
+            own = tuple(homes.chosen_home(records, name).id for name in wanted)
+            given = users.Invitation(name=user, is_administrator=administrator, homes=own)
+            row = users.set_access(records, given)
+        path = users.welcome_path(records, row.id)
+        link = (
+            options(records).link(path)
+            or f"{records.fact('address') or f'http://127.0.0.1:{PORT}'}{path}"
+        )
+    show(f"{row.name} can choose a password here, once, within three days: {link}")
+
+
+def settings(
+    public_url: Annotated[str | None, _text("URL", "Where phones reach us, or none.")] = None,
+    heartbeat_url: Annotated[str | None, _text("URL", "Fetched every minute, or none.")] = None,
+    retention_days: Annotated[str | None, _text("N", "Erase what is older, or none.")] = None,
+    escalate_minutes: Annotated[int | None, _text("N", "Until the next rank is told.")] = None,
+    metrics_token: Annotated[bool, typer.Option("--metrics-token", help="Make one.")] = False,
+    data: Data = None,
+    database: Database = None,
+) -> None:
+    """Show or change the service's settings."""
+    from hearthbeat.service.store import tokens
+    from hearthbeat.service.store.options import Options, change_options, options
+
+    given = _given(
+        **{"public_url": public_url, "heartbeat_url": heartbeat_url},
+        **{"retention_days": retention_days, "escalate_minutes": escalate_minutes},
+    )
+    with opened(data, database, create=bool(given)) as store, store.writing(WHO) as records:
+        if given:
+            change_options(records, Options.model_validate(given))
+        for name, value in options(records):
+            is_secret = name == "heartbeat_url" and value
+            show(f"{name.replace('_', '-')}: {'set' if is_secret else value or NONE}")
+        if metrics_token:
+            show(f"The token for /metrics, shown only now: {tokens.issue_for_metrics(records)}")

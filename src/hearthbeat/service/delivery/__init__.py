@@ -1,0 +1,1 @@
+"""Who is told what, and getting it to them."""

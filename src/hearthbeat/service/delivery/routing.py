@@ -1,0 +1,146 @@
+"""What is posted when an alert is raised, is acknowledged, or ends."""
+
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from hearthbeat.service.delivery import outbox, problems
+from hearthbeat.service.delivery.outbox import Bundle, Progress, Purpose
+from hearthbeat.service.delivery.recipients import (
+    NOBODY_TO_TELL,
+    chosen,
+    preferences,
+    recipients_of,
+)
+from hearthbeat.service.store import schema
+from hearthbeat.service.store.homes import home_numbered
+from hearthbeat.service.store.options import options
+from hearthbeat.service.store.records import Records, Row
+from hearthbeat.service.store.schema import AlertState
+from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
+from hearthbeat.watch.alerts import MORNING_KINDS, AlertKind, Audience, moment
+from hearthbeat.wording import say
+
+NEWS_FOR_US = DAY_US
+REMINDERS_US = (HOUR_US, 2 * HOUR_US)  # after the last in line has been told
+UNSEEN_KINDS = (AlertKind.SENSOR, AlertKind.OUTAGE)
+
+
+def heading(home: Row, alert: Row) -> str:
+    is_blind = alert.kind == AlertKind.SENSOR and alert.is_urgent
+    what = say("message.cannot_see") if is_blind else say(f"alert_kind.{alert.kind}")
+    return say("message.title", home=home.name, what=what)
+
+
+def _bundle(alert: Row, is_urgent: bool) -> Bundle | None:
+    if not is_urgent:
+        return Bundle.ROUTINE
+    return Bundle.UNSEEN if alert.kind in UNSEEN_KINDS else None
+
+
+def _since_ended(home: Row, alert: Row, ending: str) -> str:
+    time = moment(alert.time_us, ZoneInfo(home.timezone))
+    return say("message.since_ended", time=time, message=alert.message, ending=ending)
+
+
+def _escalate(records: Records, home: Row, alert: Row, recipients: list[Row]) -> None:
+    """Everyone's turn is stored at once, and called off if it does not come to that."""
+    ranks = sorted({preferences(recipient).rank for recipient in recipients})
+    step_us = options(records).escalate_minutes * MINUTE_US
+    about = {"home": home.id, "alert": alert.id, "is_urgent": True, "bundle": _bundle(alert, True)}
+    title, time = heading(home, alert), moment(alert.time_us, ZoneInfo(home.timezone))
+    unanswered = say("message.unanswered", time=time, message=alert.message)
+    for recipient in recipients:
+        turn = ranks.index(preferences(recipient).rank)
+        body, due_us = unanswered if turn else alert.message, records.now_us + turn * step_us
+        outbox.post(records, recipient.id, Purpose.ALERT, title, body, due_us=due_us, **about)
+        for later_us in REMINDERS_US:
+            due_us = records.now_us + (len(ranks) - 1) * step_us + later_us
+            outbox.post(
+                records, recipient.id, Purpose.REMINDER, title, unanswered, due_us=due_us, **about
+            )
+
+
+def announce(records: Records, home: Row, alert: Row) -> None:
+    """History that is imported or filled in wakes nobody, unless it is still the case."""
+    is_open = alert.state == AlertState.OPEN
+    if not home.live_us:
+        return
+    if not is_open and alert.time_us < max(home.live_us, records.now_us - NEWS_FOR_US):
+        return
+    is_urgent, zone = alert.is_urgent and not alert.ending, ZoneInfo(home.timezone)
+    everyone = recipients_of(records, home.id)
+    recipients = list(chosen(everyone, Audience(alert.audience), AlertKind(alert.kind), is_urgent))
+    if not everyone:
+        problems.report(records, NOBODY_TO_TELL, home.id, say("problem.nobody"))
+    if is_urgent:
+        _escalate(records, home, alert, recipients)
+        return
+    body = _since_ended(home, alert, alert.ending) if alert.ending else alert.message
+    for recipient in recipients:
+        own = preferences(recipient)
+        due = own.morning_us if alert.kind in MORNING_KINDS else own.after_quiet_us
+        about = {"home": home.id, "alert": alert.id, "due_us": due(records.now_us, zone)}
+        title = heading(home, alert)
+        outbox.post(
+            records, recipient.id, Purpose.ALERT, title, body, bundle=Bundle.ROUTINE, **about
+        )
+
+
+def announce_unposted(records: Records) -> None:
+    """Urgent alerts that were raised when there was nobody to tell, and are still open."""
+    is_posted = sa.exists().where(schema.outbox.c.alert == schema.alerts.c.id)
+    pressing = {"state": AlertState.OPEN, "is_urgent": True, "acknowledged_us": None}
+    for alert in records.all(schema.alerts, ~is_posted, **pressing):
+        announce(records, home_numbered(records, alert.home), alert)
+
+
+def call_off(records: Records, home: Row, alert: Row, ending: str, *, tell: bool) -> None:
+    """With `tell`, those who were told, or should have been by now, hear how it ended."""
+    messages = records.all(schema.outbox, alert=alert.id, purpose=Purpose.ALERT)
+    outbox.cancel(records, schema.outbox.c.alert == alert.id)
+    title = say("message.over", title=heading(home, alert))
+    for message in {message.recipient: message for message in messages}.values() if tell else ():
+        was_told = message.state == Progress.SENT
+        was_due = message.attempts or (message.is_urgent and message.due_us <= records.now_us)
+        if not (was_told or (was_due and message.state == Progress.WAITING)):
+            continue
+        own = preferences(records.all(schema.recipients, id=message.recipient)[0])
+        quiet_us = own.after_quiet_us(records.now_us, ZoneInfo(home.timezone))
+        outbox.post(
+            *(records, message.recipient, Purpose.FOLLOW_UP, title),
+            ending if was_told else _since_ended(home, alert, ending),
+            **{"home": home.id, "alert": alert.id, "bundle": message.bundle},
+            due_us=records.now_us if message.is_urgent else quiet_us,
+        )
+
+
+def acknowledge(records: Records, home: Row, alert: Row, recipient: int | None = None) -> None:
+    """Stops the escalation, and tells the others who have been told."""
+    if alert.acknowledged_us:
+        return
+    who, column = records.who, schema.outbox.c
+    records.change(schema.alerts, alert.id, acknowledged_us=records.now_us, acknowledged_by=who)
+    records.audit("alert acknowledged", home.id, alert.id)
+    if not alert.is_urgent:
+        return
+    outbox.cancel(records, column.alert == alert.id, column.purpose != Purpose.FOLLOW_UP)
+    sent = records.all(schema.outbox, alert=alert.id, state=Progress.SENT)
+    others = {message.recipient for message in sent} - {recipient}
+    title, body = heading(home, alert), say("message.acknowledged", who=who)
+    for other in sorted(others) if alert.state == AlertState.OPEN else ():
+        about = {"home": home.id, "alert": alert.id, "bundle": _bundle(alert, True)}
+        outbox.post(records, other, Purpose.FOLLOW_UP, title, body, **about)
+
+
+def acknowledge_all(records: Records, home: Row, before_us: int) -> None:
+    """For a button, which cannot say which alert it means."""
+    column = schema.outbox.c
+    posted = sa.select(column.alert).where(column.home == home.id, column.created_us <= before_us)
+    is_pressing = sa.or_(
+        schema.alerts.c.state == AlertState.OPEN,
+        schema.alerts.c.id.in_(posted.where(outbox.IS_WAITING, column.is_urgent)),
+    )
+    is_earlier = schema.alerts.c.time_us <= before_us
+    for alert in records.all(schema.alerts, is_pressing, is_earlier, home=home.id, is_urgent=True):
+        acknowledge(records, home, alert)

@@ -1,0 +1,1 @@
+"""The ways in which events reach the store."""

@@ -1,0 +1,185 @@
+"""Homes, and what people have said of them."""
+
+import tomllib
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+import tomli_w
+from pydantic import Field, StringConstraints
+
+from hearthbeat.errors import InputError, NotFoundError
+from hearthbeat.options import Sensitivity
+from hearthbeat.service.store import schema
+from hearthbeat.service.store.records import Numbered, Records, Row
+from hearthbeat.sources.home import Home, Kind, Room, Sensor
+from hearthbeat.sources.plans import Date, Period, Plans, Strict
+from hearthbeat.sources.rows import listed
+from hearthbeat.sources.settings import HomeSettings, known_timezone, parse_settings
+from hearthbeat.timeline.frame import from_us, to_us
+
+# Names go into the subjects of messages, so they hold no line breaks.
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=300, pattern=r"^[^\p{Cc}]+$")
+]
+Prose = Annotated[str, StringConstraints(max_length=4000, pattern=r"^[^\x00]*$")]
+LONGEST_PERIOD = timedelta(days=366)
+
+
+class HomeChanges(Strict):
+    name: Name | None = None
+    timezone: str | None = None
+    sensitivity: Sensitivity | None = None
+    settings: str | None = Field(
+        default=None, pattern=r"^[^\x00]*$", description="As in home.toml."
+    )
+
+
+class MarkedPeriod(Period):
+    kind: Literal["away", "expected"]
+    note: Prose = ""
+
+
+class Note(Strict):
+    date: Date
+    text: Prose
+    alert: Numbered | None = None
+
+
+def held(records: Records, home: int) -> Row:
+    """Until the transaction ends, no other process adds to this home."""
+    query = schema.homes.select().filter_by(id=home).with_for_update()
+    if not (row := records.connection.execute(query).first()):
+        raise NotFoundError("There is no such home.")
+    return row
+
+
+def home_numbered(records: Records, number: int) -> Row:
+    if not (home := records.last(schema.homes, id=number)):
+        raise NotFoundError("There is no such home.")
+    return home
+
+
+def named(records: Records, name: str) -> Row | None:
+    wanted = name.strip().casefold()
+    return next((h for h in records.all(schema.homes) if h.name.casefold() == wanted), None)
+
+
+def chosen_home(records: Records, name: str | None) -> Row:
+    """The only one needs no name."""
+    homes = records.all(schema.homes)
+    if found := named(records, name) if name else len(homes) == 1 and homes[0]:
+        return found
+    if not homes:
+        raise InputError("There is no home yet; add one with `hearthbeat setup`.")
+    raise InputError(f"Name one of the homes: {listed([home.name for home in homes])}.")
+
+
+def day_start_us(home: Row, day: date) -> int:
+    return to_us(datetime.combine(day, time(), ZoneInfo(home.timezone)))
+
+
+def local(home: Row | None, time_us: int) -> datetime:
+    return from_us(time_us, ZoneInfo(home.timezone if home else "UTC"))
+
+
+def judge_again(records: Records, home: int, from_us: int, *, revised: bool = False) -> None:
+    changed = schema.homes.c.changed_from_us
+    records.change(
+        schema.homes,
+        home,
+        changed_from_us=sa.case(
+            (changed < from_us, changed), else_=sa.literal(from_us, changed.type)
+        ),
+        revision=schema.homes.c.revision + int(revised),
+    )
+
+
+def _own_part(settings: str, name: str) -> str:
+    """A file for many homes must not carry the others' names into this one's export."""
+    given = {key.lower(): value for key, value in tomllib.loads(settings).items()}
+    if "homes" not in given:
+        return settings
+    own = given.pop("homes").get(name)
+    return tomli_w.dumps(given | ({"homes": {name: own}} if own else {}))
+
+
+def _checked(records: Records, changes: HomeChanges, home: Row | None) -> dict[str, object]:
+    values = changes.model_dump(exclude_none=True)
+    if changes.name and (same := named(records, changes.name)) and same != home:
+        raise InputError(f"There is already a home named {same.name}.")
+    if changes.settings is not None:
+        name = changes.name or (home.name if home else "")
+        if zone := parse_settings(changes.settings, "home.toml").of(name).timezone:
+            values.setdefault("timezone", zone)
+        values["settings"] = _own_part(changes.settings, name)
+    if "timezone" in values:
+        values["timezone"] = known_timezone(values["timezone"])
+    return values
+
+
+def add_home(records: Records, given: HomeChanges) -> Row:
+    values = {"sensitivity": Sensitivity.NORMAL} | _checked(records, given, None)
+    if not {"name", "timezone"} <= values.keys():
+        raise InputError("A new home needs a name, and a time zone such as Europe/London.")
+    home = records.add(schema.homes, **values)
+    records.audit("home added", home.id)
+    return home
+
+
+def change_home(records: Records, number: int, changes: HomeChanges) -> Row:
+    home = held(records, number)
+    given = _checked(records, changes, home)
+    if values := {name: value for name, value in given.items() if getattr(home, name) != value}:
+        records.change(schema.homes, number, **values)
+        # A new name or sensitivity does not rewrite what was said in the past.
+        is_correction = bool(values.keys() & {"timezone", "settings"})
+        judge_again(records, number, 0 if is_correction else records.now_us, revised=True)
+        records.audit("home changed", number, ", ".join(values))
+    return held(records, number)
+
+
+def home_settings(home: Row) -> HomeSettings:
+    settings = parse_settings(home.settings, "home.toml")
+    return settings.of(next(iter(settings.homes), ""))  # it may have been renamed since
+
+
+def described(records: Records, home: Row, sensors: Sequence[Row]) -> Home:
+    marked: dict[str, list[dict[str, date]]] = {"away": [], "expected": []}
+    for period in records.all(schema.periods, home=home.id):
+        marked[period.kind].append({"from": period.first, "to": period.last})
+    settings = home_settings(home)
+    plans = settings.together_with(Plans.model_validate(marked))
+    found = (Sensor(s.name, Kind(s.kind), s.room and Room(s.room)) for s in sensors)
+    corrected = sorted(map(settings.correct, found), key=lambda sensor: sensor.name)
+    return settings.model_copy(update=dict(plans)).home(home.name, home.timezone, corrected)
+
+
+def _period_changed(records: Records, home: Row, period: Row, action: str) -> None:
+    judge_again(records, home.id, day_start_us(home, period.first), revised=True)
+    records.audit(action, home.id, f"{period.kind}, {period.first} to {period.last}")
+
+
+def mark_period(records: Records, home: Row, period: MarkedPeriod) -> Row:
+    if period.last - period.first > LONGEST_PERIOD:
+        raise InputError("A period may last a year at most; check its dates.")
+    row = records.add(schema.periods, home=home.id, author=records.who, **period.model_dump())
+    _period_changed(records, home, row, "period marked")
+    return row
+
+
+def unmark_period(records: Records, home: Row, number: int) -> None:
+    if not (row := records.last(schema.periods, home=home.id, id=number)):
+        raise NotFoundError("This home has no such period.")
+    records.remove(schema.periods, id=number)
+    _period_changed(records, home, row, "period removed")
+
+
+def add_note(records: Records, home: Row, note: Note) -> Row:
+    if note.alert is not None and not records.last(schema.alerts, home=home.id, id=note.alert):
+        raise NotFoundError("This home has no such alert.")
+    records.audit("note added", home.id, note.date)
+    signed = {"author": records.who, "time_us": records.now_us}
+    return records.add(schema.notes, home=home.id, **signed, **note.model_dump())

@@ -1,0 +1,1 @@
+"""Stored events in; stored verdicts and alerts out."""

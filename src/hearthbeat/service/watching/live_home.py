@@ -1,0 +1,170 @@
+"""One home's watch, carried on from the store as events come and time passes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from hearthbeat.models import Models
+from hearthbeat.monitor import Monitor
+from hearthbeat.options import Sensitivity
+from hearthbeat.service.clock import SECOND_US
+from hearthbeat.service.store import events, schema
+from hearthbeat.service.store.database import Store
+from hearthbeat.service.store.gaps import gaps_from
+from hearthbeat.service.store.homes import described, held
+from hearthbeat.service.store.records import Records, Row
+from hearthbeat.service.watching.checkpoints import KEPT, Checkpoints
+from hearthbeat.service.watching.findings import Findings, has_said_more, settle
+from hearthbeat.service.watching.marking import Fittings, Marker
+from hearthbeat.service.watching.shared import NOTHING_HEARD, outages_of, with_heard
+from hearthbeat.sources.home import ACTIVITY_KINDS, Kind
+from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US, from_us
+from hearthbeat.watch.outages import Hearing, Outage
+from hearthbeat.watch.present import Present, nothing_seen
+
+TICK_US = 15 * SECOND_US
+LAG_US = 10 * SECOND_US  # an event that is on its way is then seldom late
+SOURCE_MAY_RETURN_US = 2 * MINUTE_US
+# While old events pour in, the silence after the last of them is not yet a fact.
+BACKLOG_AGE_US, BACKLOG_PAUSE_US, BACKLOG_PATIENCE_US = 10 * MINUTE_US, 5 * SECOND_US, MINUTE_US
+STRIDE_US = 7 * DAY_US  # of a long history, between which other homes get their turn
+
+
+@dataclass
+class Learned:
+    """From all that came before `until_us`."""
+
+    monitor: Monitor
+    until_us: int = 0
+    marker: Marker = field(default_factory=Marker)
+    hearing: Hearing = NOTHING_HEARD
+
+
+class LiveHome:
+    _fittings: Fittings
+    _checkpoints: Checkpoints
+
+    def __init__(self, store: Store, number: int, models: Models, model: str) -> None:
+        self._store, self._number, self._models, self._model = store, number, models, model
+        self._revision, self._key = -1, ""
+        self._found, self.is_settled = Findings(), False
+        self._backlog_from_us = self._backlog_until_us = (
+            0  # of elapsed time, like `due_us` and `seen_us`
+        )
+        self.learned: Learned | None = None
+        self.present: Present = nothing_seen()
+        self.due_us, self.seen_us, self.is_behind = 0, 0, True
+
+    def _describe(self, records: Records, home: Row) -> None:
+        sensors = records.all(schema.sensors, home=home.id)
+        fittings = self._fittings = Fittings(described(records, home, sensors), sensors)
+        self._checkpoints = Checkpoints(
+            self._store.checkpoints / str(home.id),
+            *(self._model, home.sensitivity),
+            *(fittings.home, fittings.facts, fittings.values, fittings.sources),
+        )
+        if self._checkpoints.key != self._key:
+            self.learned = None
+        self._revision, self._key = home.revision, self._checkpoints.key
+
+    def _take_changes(self, records: Records, home: Row) -> Learned:
+        """Goes back to before anything that has changed, or that the clock now puts ahead."""
+        if home.revision != self._revision:
+            self._describe(records, home)
+        changed_us = NEVER_US if home.changed_from_us is None else home.changed_from_us
+        if changed_us < records.now_us - BACKLOG_AGE_US:
+            elapsed_us = self._store.clock.elapsed_us()
+            if elapsed_us > self._backlog_until_us:
+                self._backlog_from_us = elapsed_us
+            self._backlog_until_us = elapsed_us + BACKLOG_PAUSE_US
+        reached_us = self.learned.until_us if self.learned else home.judged_us
+        if reached_us > records.now_us + events.AHEAD_US + MINUTE_US:
+            changed_us = min(changed_us, records.now_us)
+        judged_us = min(home.judged_us, changed_us)
+        if changed_us < NEVER_US:
+            records.change(schema.homes, home.id, changed_from_us=None, judged_us=judged_us)
+        if self.learned is None or changed_us < self.learned.until_us:
+            self._checkpoints.forget_after(judged_us)
+            saved = self._checkpoints.newest()
+            self.learned = saved if isinstance(saved, Learned) else self._unlearned(home)
+            self._found, self.is_settled = Findings(), False
+        return self.learned
+
+    def _unlearned(self, home: Row) -> Learned:
+        sensitivity = Sensitivity(home.sensitivity)
+        return Learned(Monitor(self._fittings.home, sensitivity=sensitivity, models=self._models))
+
+    def _is_in_backlog(self) -> bool:
+        elapsed_us = self._store.clock.elapsed_us()
+        if elapsed_us > self._backlog_from_us + BACKLOG_PATIENCE_US:
+            self._backlog_until_us = 0
+        return elapsed_us < self._backlog_until_us
+
+    def _target_us(self, home: Row, gaps: Sequence[Row], now_us: int, in_backlog: bool) -> int:
+        heard_us: int = (home.last_event_us or 0) + 1
+        if home.live_us is None:
+            return heard_us
+        target_us = max(min(heard_us, now_us + 1), 0 if in_backlog else now_us - LAG_US)
+        fresh = (g.start_us for g in gaps if 0 <= now_us - g.noticed_us < SOURCE_MAY_RETURN_US)
+        return min(target_us, min(fresh, default=NEVER_US))
+
+    def _stride_end_us(self, records: Records, start_us: int, target_us: int) -> int:
+        """The last few strides end with a day, where there is a checkpoint."""
+        start_us = start_us or events.next_event_us(records, self._number, 0) or target_us
+        day_us = start_us // DAY_US * DAY_US
+        last_long_us = (target_us // DAY_US - KEPT) * DAY_US
+        return min(target_us, max(day_us + DAY_US, min(day_us + STRIDE_US, last_long_us)))
+
+    def _feed(self, learned: Learned, marked: pl.DataFrame, outages: Sequence[Outage]) -> None:
+        home = self._fittings.home
+        if spot := home.names(frozenset({Kind.SPOT_READING})):
+            marked = marked.filter(~pl.col("sensor").is_in(spot))
+        if not home.names(ACTIVITY_KINDS):
+            return
+        until = from_us(learned.until_us, ZoneInfo("UTC"))
+        self._found.add_days(learned.monitor.feed(marked, until, outages), home.timezone)
+        self._found.add_notices(learned.monitor)
+        learned.hearing = with_heard(learned.hearing, home, marked, learned.until_us)
+
+    def _settle(self, learned: Learned, is_live: bool) -> None:
+        before, self.present = self.present.open_alerts, learned.monitor.present()
+        self.seen_us = self._store.clock.elapsed_us()
+        if self.is_settled and not self._found and before == self.present.open_alerts:
+            return
+        if not is_live:
+            self._found.add_days(learned.monitor.preview(), self._fittings.home.timezone)
+        with self._store.writing() as records:
+            home = held(records, self._number)
+            settle(records, home, self._found, self.present.open_alerts, self._model)
+            records.change(schema.homes, home.id, judged_us=learned.until_us)
+        self._found, self.is_settled = Findings(), True
+
+    def step(self) -> None:
+        """One stride. If it raises, this object must not be used again."""
+        # In one transaction, so that an event is either read here or counts as a change.
+        with self._store.writing() as records:
+            home, now_us = held(records, self._number), records.now_us
+            learned = self._take_changes(records, home)
+            start_us, gaps = learned.until_us, gaps_from(records, home.id, learned.until_us)
+            in_backlog = self._is_in_backlog() and home.live_us is not None
+            target_us = self._target_us(home, gaps, now_us, in_backlog)
+            span = range(start_us, max(start_us, self._stride_end_us(records, start_us, target_us)))
+            stored = events.stored_events(records, home.id, span.start, span.stop)
+            outages = outages_of(records, home.id, span)
+            # Waiting for a source can leave it short of an alert, which is no cause to withdraw it.
+            is_waiting = home.live_us and target_us < now_us - LAG_US and not self.is_settled
+            is_short = is_waiting and has_said_more(records, home.id, span.stop)
+        if span and (start_us or len(stored)):
+            learned.until_us = span.stop
+            self._feed(learned, learned.marker.mark(stored, self._fittings, gaps, span), outages)
+            if span.stop % DAY_US == 0 and span.stop >= target_us - KEPT * DAY_US:
+                self._checkpoints.save(span.stop, learned)
+        self.is_behind = span.stop < target_us
+        if not (self.is_behind or in_backlog or is_short):
+            self._settle(learned, home.live_us is not None)
+        wait_us = SECOND_US if in_backlog or (home.last_event_us or 0) > now_us else TICK_US
+        self.due_us = self._store.clock.elapsed_us() + wait_us
+        if home.live_us is None and not self.is_behind:
+            self.learned, self.due_us = None, NEVER_US

@@ -1,0 +1,63 @@
+"""Outages that the live homes share."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import polars as pl
+
+from hearthbeat.service.store import schema
+from hearthbeat.service.store.homes import judge_again
+from hearthbeat.service.store.records import Records, Row
+from hearthbeat.sources.events import Recording
+from hearthbeat.sources.home import Home
+from hearthbeat.timeline.frame import DAY_US, HOUR_US
+from hearthbeat.watch.outages import SLOT_US, Hearing, Outage, outages_among
+from hearthbeat.watch.quiet_spells import HISTORY_DAYS
+
+REVISED_FOR_US = 7 * DAY_US
+REMEMBERED_US = HISTORY_DAYS * DAY_US + REVISED_FOR_US
+NOTHING_HEARD = Hearing(np.empty(0, np.int64), np.empty(0, np.int64))
+
+
+def with_heard(hearing: Hearing, home: Home, events: pl.DataFrame, now_us: int) -> Hearing:
+    """Only the first and last row of each slot can matter."""
+    if events.is_empty():
+        return hearing
+    more = Hearing.of(Recording(home, events))
+    heard_us, left_us = (
+        times[times > now_us - REMEMBERED_US]
+        for times in map(np.concatenate, zip(hearing, more, strict=True))
+    )
+    slots = heard_us // SLOT_US
+    is_edge = (np.diff(slots, prepend=-1) != 0) | (np.diff(slots, append=-1) != 0)
+    return Hearing(heard_us[is_edge], left_us)
+
+
+def _outage(row: Row) -> Outage:
+    return Outage(*(getattr(row, name) for name in Outage._fields))
+
+
+def outages_of(records: Records, home: int, span: range) -> list[Outage]:
+    column = schema.outages.c
+    near = column.end_us >= span.start - DAY_US, column.found_us <= span.stop
+    return [_outage(row) for row in records.all(schema.outages, *near, home=home)]
+
+
+def keep_outages(records: Records, home: int, outages: Iterable[Outage], span: range) -> None:
+    """In place of those that were found in that span of time."""
+    within = schema.outages.c.found_us.between(span.start, span.stop)
+    old = {_outage(row) for row in records.all(schema.outages, within, home=home)}
+    new = {outage for outage in outages if span.start <= outage.found_us <= span.stop}
+    if old == new:
+        return
+    records.remove(schema.outages, within, home=home)
+    records.add_all(schema.outages, [outage._asdict() | {"home": home} for outage in new])
+    # The watch takes fresh news of one in its stride.
+    differing = {o.found_us for o in old} ^ {o.found_us for o in new}
+    if (first_us := min(differing, default=records.now_us)) < records.now_us - HOUR_US:
+        judge_again(records, home, first_us)
+
+
+def find_outages(hearings: Mapping[int, Hearing], until_us: int) -> dict[int, list[Outage]]:
+    heard = {str(home): own for home, own in hearings.items() if len(own.heard_us)}
+    return {int(home): own for home, own in outages_among(heard, until_us).items()}
