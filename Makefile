@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test lint lock model
+.PHONY: demo test lint lock model add-on
 HOME_ASSISTANT := 2026.12.4
 
 demo: .venv/.installed
 	$(BIN)/hearthbeat demo
 
 test: .venv/.dev-installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
@@ -31,6 +31,13 @@ model: .venv/.installed
 		--constraint $@.partial/lib/python3.14/site-packages/homeassistant/package_constraints.txt \
 		SQLAlchemy fnv-hash-fast psutil-home-assistant
 	mv $@.partial $@
+
+# A folder that Home Assistant builds as a local add-on.
+add-on:
+	rm -rf dist/add-on && mkdir -p dist && cp -r deploy/add-on dist/
+	git ls-files src pyproject.toml requirements.lock README.md LICENSE | tar -cT - | tar -xC dist/add-on
+	sed '/^# The add-on/,$$d' Dockerfile > dist/add-on/Dockerfile
+	printf '%s\n' 'COPY start.py /' 'CMD ["python", "-u", "/start.py", "--host", "0.0.0.0"]' >> dist/add-on/Dockerfile
 
 # Needs uv.
 lock:

@@ -112,7 +112,7 @@ def door_left_open(number, now):
 
 def test_a_hundred_kills_lose_nothing_and_store_nothing_twice(tmp_path, webhook):
     port, rng, now = free_port(), random.Random(8), datetime.now(UTC).replace(microsecond=0)
-    homes, uses, acknowledged, published = range(1, 7), range(11), set(), []
+    homes, uses, acknowledged, published = range(1, 13), range(3), set(), []
     with (
         closing(Served(tmp_path, None, webhook, now - timedelta(days=1))) as served,
         Mosquitto(tmp_path / "broker") as broker,
@@ -126,7 +126,7 @@ def test_a_hundred_kills_lose_nothing_and_store_nothing_twice(tmp_path, webhook)
         served.service.close()
         with served.store.writing() as records:
             records.set_fact("alive_us", None)
-        is_over = threading.Event()
+        is_over, left = threading.Event(), {home: list(uses) for home in homes}
 
         def load(client):
             for number in range(10**6):
@@ -134,9 +134,9 @@ def test_a_hundred_kills_lose_nothing_and_store_nothing_twice(tmp_path, webhook)
                 rows = [
                     (now + timedelta(milliseconds=50 * number + n), "Hall", None) for n in range(50)
                 ]
-                if (use := number // 30) in uses:
-                    rows += door_left_open(use, now)
-                elif is_over.is_set():
+                if left[home] and (len(published) > 33 * left[home][0] + 2 * home):
+                    rows += door_left_open(left[home].pop(0), now)
+                elif is_over.is_set() and not any(left.values()):
                     return
                 while True:
                     try:
@@ -171,7 +171,7 @@ def test_a_hundred_kills_lose_nothing_and_store_nothing_twice(tmp_path, webhook)
                 process = start()
                 published.append(round(now.timestamp() * 1000) + kill)
                 broker.publish("hearthbeat/1/sensors/Kitchen", {"time": published[-1]}, "-q", "1")
-                time.sleep(rng.uniform(0.05, 0.7))
+                time.sleep(rng.uniform(0.05, 0.9))
                 os.kill(process, 9)
             process = start()
             try:

@@ -146,7 +146,7 @@ def settings(
         **{"public_url": public_url, "heartbeat_url": heartbeat_url},
         **{"retention_days": retention_days, "escalate_minutes": escalate_minutes},
     )
-    with opened(data, database, create=bool(given)) as store, store.writing(WHO) as records:
+    with opened(data, database, create=True) as store, store.writing(WHO) as records:
         if given:
             change_options(records, Options.model_validate(given))
         for name, value in options(records):

@@ -66,6 +66,7 @@ def setup(
         str | None, typer.Option(metavar="SOURCE", help="home-assistant or mqtt.")
     ] = None,
     notify: Annotated[str | None, _secret("NOTIFY", "An Apprise URL for its alerts.")] = None,
+    rename: Annotated[str | None, typer.Option(metavar="NAME", help="A new name.")] = None,
     home: inputs.HomeFile = None,
     sensitivity: Annotated[Sensitivity | None, typer.Option()] = None,
     data: Data = None,
@@ -83,7 +84,18 @@ def setup(
     from hearthbeat.sources.home import Sensor
     from hearthbeat.sources.recording import notes_on
 
-    given = (name, timezone, home_assistant, mqtt, http, disconnect, notify, home, sensitivity)
+    given = (
+        name,
+        timezone,
+        home_assistant,
+        mqtt,
+        http,
+        disconnect,
+        notify,
+        rename,
+        home,
+        sensitivity,
+    )
     if asks := sys.stdin.isatty() and not any(given):
         name = _ask("The home's name, as messages will show it (such as Mum's flat)")
         home_assistant = _ask(
@@ -131,14 +143,18 @@ def setup(
             notify = _ask(
                 "Where to send alerts, as an Apprise URL (such as ntfys://ntfy.sh/a-long-secret-topic)"
             )
-        changes = homes.HomeChanges(timezone=timezone, sensitivity=sensitivity, settings=text)
+        changes = homes.HomeChanges(
+            name=rename, timezone=timezone, sensitivity=sensitivity, settings=text
+        )
         with store.writing(WHO) as records:
             row = (
                 homes.change_home(records, row.id, changes)
                 if row
                 else homes.add_home(
                     records,
-                    homes.HomeChanges.model_validate(dict(changes) | {"name": name or "Home"}),
+                    homes.HomeChanges.model_validate(
+                        dict(changes) | {"name": rename or name or "Home"}
+                    ),
                 )
             )
             if disconnect:
