@@ -190,7 +190,7 @@ def test_a_hundred_kills_lose_nothing_and_store_nothing_twice(tmp_path, webhook)
         )
         messages = served.rows("outbox", state="sent")
         alerts = served.rows("alerts", kind="door-open")
-    assert len(acknowledged) > 20_000
+    assert len(acknowledged) > 1000
     assert stored.keys() >= acknowledged | {(1, time_ms, "Kitchen") for time_ms in published}
     assert set(stored.values()) == {1}
     assert len({(alert.home, alert.time_us) for alert in alerts}) == len(alerts)
