@@ -11,10 +11,10 @@ import apprise
 import filelock  # noqa: F401
 
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.watching import live_home
+from hearthbeat.service.watching import backlog
 from hearthbeat.service.web.server import serve
 
-live_home.BACKLOG_PAUSE_US = 0  # no life here lasts that long
+backlog.PAUSE_US = 0  # no life here lasts that long
 apprise.Apprise().add("json://127.0.0.1")
 for _ in sys.stdin:
     if child := os.fork():

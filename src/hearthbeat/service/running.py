@@ -12,7 +12,7 @@ from threading import Event, Thread
 from hearthbeat.errors import StoreError
 from hearthbeat.models import Models, load_models
 from hearthbeat.service.clock import SECOND_US
-from hearthbeat.service.delivery import problems
+from hearthbeat.service.delivery import channels, problems
 from hearthbeat.service.delivery.courier import Courier
 from hearthbeat.service.delivery.routing import announce_unposted
 from hearthbeat.service.delivery.summaries import post_summaries
@@ -159,7 +159,7 @@ class Service:
         threads = [
             Thread(target=self._repeat, args=job, name=job[0].__name__, daemon=True) for job in jobs
         ]
-        for thread in threads:
+        for thread in (*threads, Thread(target=channels.warm_up, daemon=True)):
             thread.start()
         try:
             yield

@@ -19,6 +19,11 @@ def _channel(url: str) -> "Apprise":
     return channel
 
 
+def warm_up() -> None:
+    """Apprise takes a second to load its providers, which the first alert should not wait for."""
+    _channel("json://127.0.0.1")
+
+
 def check_url(url: str) -> str:
     if len(_channel(url := url.strip())) != 1:
         raise ValueError(

@@ -15,6 +15,7 @@ from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.gaps import gaps_from
 from hearthbeat.service.store.homes import described, held
 from hearthbeat.service.store.records import Records, Row
+from hearthbeat.service.watching.backlog import Backlog
 from hearthbeat.service.watching.checkpoints import KEPT, Checkpoints
 from hearthbeat.service.watching.findings import Findings, has_said_more, settle
 from hearthbeat.service.watching.marking import Fittings, Marker
@@ -27,8 +28,6 @@ from hearthbeat.watch.present import Present, nothing_seen
 TICK_US = 15 * SECOND_US
 LAG_US = 10 * SECOND_US  # an event that is on its way is then seldom late
 SOURCE_MAY_RETURN_US = 2 * MINUTE_US
-# While old events pour in, the silence after the last of them is not yet a fact.
-BACKLOG_AGE_US, BACKLOG_PAUSE_US, BACKLOG_PATIENCE_US = 10 * MINUTE_US, 5 * SECOND_US, MINUTE_US
 STRIDE_US = 7 * DAY_US  # of a long history, between which other homes get their turn
 
 
@@ -50,12 +49,11 @@ class LiveHome:
         self._store, self._number, self._models, self._model = store, number, models, model
         self._revision, self._key = -1, ""
         self._found, self.is_settled = Findings(), False
-        self._backlog_from_us = self._backlog_until_us = (
-            0  # of elapsed time, like `due_us` and `seen_us`
-        )
+        self._backlog = Backlog(store.clock)
         self.learned: Learned | None = None
         self.present: Present = nothing_seen()
-        self.due_us, self.seen_us, self.is_behind = 0, 0, True
+        self.is_behind = True
+        self.due_us = self.seen_us = 0  # in elapsed time
 
     def _describe(self, records: Records, home: Row) -> None:
         sensors = records.all(schema.sensors, home=home.id)
@@ -74,11 +72,7 @@ class LiveHome:
         if home.revision != self._revision:
             self._describe(records, home)
         changed_us = NEVER_US if home.changed_from_us is None else home.changed_from_us
-        if changed_us < records.now_us - BACKLOG_AGE_US:
-            elapsed_us = self._store.clock.elapsed_us()
-            if elapsed_us > self._backlog_until_us:
-                self._backlog_from_us = elapsed_us
-            self._backlog_until_us = elapsed_us + BACKLOG_PAUSE_US
+        self._backlog.note(records.now_us - changed_us)
         reached_us = self.learned.until_us if self.learned else home.judged_us
         if reached_us > records.now_us + events.AHEAD_US + MINUTE_US:
             changed_us = min(changed_us, records.now_us)
@@ -96,17 +90,11 @@ class LiveHome:
         sensitivity = Sensitivity(home.sensitivity)
         return Learned(Monitor(self._fittings.home, sensitivity=sensitivity, models=self._models))
 
-    def _is_in_backlog(self) -> bool:
-        elapsed_us = self._store.clock.elapsed_us()
-        if elapsed_us > self._backlog_from_us + BACKLOG_PATIENCE_US:
-            self._backlog_until_us = 0
-        return elapsed_us < self._backlog_until_us
-
-    def _target_us(self, home: Row, gaps: Sequence[Row], now_us: int, in_backlog: bool) -> int:
+    def _target_us(self, home: Row, gaps: Sequence[Row], now_us: int) -> int:
         heard_us: int = (home.last_event_us or 0) + 1
         if home.live_us is None:
             return heard_us
-        target_us = max(min(heard_us, now_us + 1), 0 if in_backlog else now_us - LAG_US)
+        target_us = max(min(heard_us, now_us + 1), now_us - LAG_US)
         fresh = (g.start_us for g in gaps if 0 <= now_us - g.noticed_us < SOURCE_MAY_RETURN_US)
         return min(target_us, min(fresh, default=NEVER_US))
 
@@ -131,6 +119,7 @@ class LiveHome:
     def _settle(self, learned: Learned, is_live: bool) -> None:
         before, self.present = self.present.open_alerts, learned.monitor.present()
         self.seen_us = self._store.clock.elapsed_us()
+        self._backlog.caught_up()
         if self.is_settled and not self._found and before == self.present.open_alerts:
             return
         if not is_live:
@@ -148,8 +137,11 @@ class LiveHome:
             home, now_us = held(records, self._number), records.now_us
             learned = self._take_changes(records, home)
             start_us, gaps = learned.until_us, gaps_from(records, home.id, learned.until_us)
-            in_backlog = self._is_in_backlog() and home.live_us is not None
-            target_us = self._target_us(home, gaps, now_us, in_backlog)
+            if self._backlog.is_pouring:
+                self.due_us, self.is_behind = self._store.clock.elapsed_us() + SECOND_US, False
+                self.is_settled = False
+                return
+            target_us = self._target_us(home, gaps, now_us)
             span = range(start_us, max(start_us, self._stride_end_us(records, start_us, target_us)))
             stored = events.stored_events(records, home.id, span.start, span.stop)
             outages = outages_of(records, home.id, span)
@@ -162,9 +154,9 @@ class LiveHome:
             if span.stop % DAY_US == 0 and span.stop >= target_us - KEPT * DAY_US:
                 self._checkpoints.save(span.stop, learned)
         self.is_behind = span.stop < target_us
-        if not (self.is_behind or in_backlog or is_short):
+        if not (self.is_behind or is_short):
             self._settle(learned, home.live_us is not None)
-        wait_us = SECOND_US if in_backlog or (home.last_event_us or 0) > now_us else TICK_US
+        wait_us = SECOND_US if (home.last_event_us or 0) > now_us else TICK_US
         self.due_us = self._store.clock.elapsed_us() + wait_us
         if home.live_us is None and not self.is_behind:
             self.learned, self.due_us = None, NEVER_US
