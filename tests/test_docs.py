@@ -83,7 +83,7 @@ def test_the_input_examples_are_read(write):
 def test_the_guide_s_plans_are_read(write):
     settings = write(blocks("guide", "toml")[0], "home.toml")
     (recording,) = hearthbeat.read(table(plain_days(1)), home=settings).recordings
-    assert [len(plans) for _, plans in recording.home.plans] == [1, 1, 1, 1, 1]
+    assert [len(plans) for _, plans in recording.home.plans] == [1] * 6
 
 
 def test_every_command_and_option_is_in_the_reference():

@@ -107,7 +107,7 @@ def test_the_manual_s_commands_run(command, tmp_path, webhook):
         ("setup --name Mum", "time zone"),
         ("import history.csv", "add --timezone"),
         ("setup --timezone UTC --notify anna@example.org", "Apprise URL"),
-        ("setup --home-assistant homeassistant.local --token x", "whole address"),
+        ("setup --home-assistant ftp://127.0.0.1 --token x", "whole address"),
         ("setup --timezone UTC --mqtt mqtt://127.0.0.1:{port}", "cannot be heard"),
         ("serve --database postgresql://me:s3cret@127.0.0.1:{port}/db", "store cannot be used"),
         ("settings --retention-days 5", "90"),

@@ -13,7 +13,7 @@ from serving import as_events, on_both
 
 from hearthbeat.service.inputs.batches import MAX_EVENTS
 from hearthbeat.service.store import users
-from hearthbeat.service.web import administration_api, guards, homes_api, machines_api, pages
+from hearthbeat.service.web import administration_api, guards, homes_api, machines_api
 
 PASSWORD = "correct horse"
 PUBLIC = {"/healthz", "/style.css", "/sign-in", "/sign-out"}
@@ -32,7 +32,7 @@ def calls(*parts, home=1):
 
 def test_nothing_is_answered_to_a_stranger_or_to_a_home_s_events_token(served):
     served.add_home(), served.add_home("Dad")
-    every = calls(administration_api, homes_api, machines_api, pages)
+    every = calls(administration_api, homes_api, machines_api, *PAGES)
     assert len(every) > 35
     for method, path in every:
         for token in ("guess", served.tokens[2]):
@@ -47,7 +47,7 @@ def test_a_carer_has_only_their_homes_and_no_administration(served):
     served.sign_in_as("Anna", homes=[1])
     assert [home["name"] for home in served.api("GET", "/homes")] == ["Mum"]
     assert "Dad" not in served.ask("GET", "/").text
-    for method, path in calls(homes_api, pages, home=2):
+    for method, path in calls(homes_api, *PAGES, home=2):
         if "/2" in path:
             assert served.ask(method, path).status_code == 404, (method, path)
     for method, path in calls(administration_api):

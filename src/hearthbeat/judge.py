@@ -117,7 +117,8 @@ class Judge:
             name, reasons = wording.day_name(day.date), " ".join(verdict.reasons)
             key = "alert.provisional" if verdict.provisional else "alert.unusual-day"
             messages.append((AlertKind.UNUSUAL_DAY, wording.say(key, day=name, reasons=reasons)))
-        if learned := day.teaches and not self._declared(day):
+        is_kept_out = self._declared(day) or day.date in self._home.plans.not_learned
+        if learned := day.teaches and not is_kept_out:
             self._detector.learn(day, finding)
             self._movement.append(day.daytime_movement)
             self._by_room += [] if day.lost_rooms else [day.indoor_movement]

@@ -1,6 +1,6 @@
 """A home's judged days as the tables that users rely on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from hearthbeat.routine.markers import MARKERS, Unit
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import ROOMS, Home
 from hearthbeat.timeline.frame import MINUTE_US, to_us
+from hearthbeat.watch.alerts import Alert
 
 ISO_8601 = "%Y-%m-%dT%H:%M:%S%:z"
 FORMULA_START = r"^([=+\-@\t\r])"
@@ -58,10 +59,8 @@ def _days(judged: Sequence[JudgedDay]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("score").round(3))
 
 
-def _alerts(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
-    rows = [
-        (a.time_us, a.kind.value, a.message, a.audience.value) for j in judged for a in j.alerts
-    ]
+def alerts_table(alerts: Iterable[Alert], timezone: str) -> pl.DataFrame:
+    rows = [(a.time_us, a.kind.value, a.message, a.audience.value) for a in alerts]
     schema = {"time": pl.Int64, **dict.fromkeys(("kind", "message", "audience"), pl.String)}
     return pl.DataFrame(rows, schema, orient="row").with_columns(_on_clock("time", timezone))
 
@@ -77,10 +76,11 @@ def _all_clears(judged: Sequence[JudgedDay], timezone: str) -> pl.DataFrame:
     return table.with_columns(_on_clock(name, timezone) for name in ("time", "alert_time"))
 
 
-def _episodes(judged: Sequence[JudgedDay], recording: Recording) -> pl.DataFrame:
+def episodes_table(judged: Sequence[JudgedDay], timezone: str, *span_us: int) -> pl.DataFrame:
+    """Between the first and the last time that anything was heard."""
     columns = zip(*(episode for day in judged for episode in day.episodes), strict=True)
     schema = {"start": pl.Int64, "end": pl.Int64, "activity": pl.String, "label": pl.String}
-    first, last = (to_us(recording.events["time"][n]) // MINUTE_US * MINUTE_US for n in (0, -1))
+    first, last = (time_us // MINUTE_US * MINUTE_US for time_us in span_us)
     return (
         pl.DataFrame(dict(zip(schema, columns, strict=True)), schema)
         .group_by(pl.struct("activity", "label").rle_id().alias("run"), maintain_order=True)
@@ -88,7 +88,7 @@ def _episodes(judged: Sequence[JudgedDay], recording: Recording) -> pl.DataFrame
         .drop("run")
         .with_columns(pl.col("start", "end").clip(first, last + MINUTE_US))
         .filter(pl.col("start") < pl.col("end"))
-        .with_columns(_on_clock(name, recording.home.timezone) for name in ("start", "end"))
+        .with_columns(_on_clock(name, timezone) for name in ("start", "end"))
     )
 
 
@@ -144,9 +144,11 @@ def tabulate(
     """`home` is the recording's, with what was learned of its doors."""
     tables = (
         _days(judged),
-        _alerts(judged, home.timezone),
+        alerts_table((alert for day in judged for alert in day.alerts), home.timezone),
         _all_clears(judged, home.timezone),
-        _episodes(judged, recording),
+        episodes_table(
+            judged, home.timezone, *map(to_us, recording.events["time"].gather([0, -1]))
+        ),
         _markers(judged, home.timezone),
         _habits(habits),
         _hours(judged),
@@ -158,12 +160,15 @@ def tabulate(
     return Tables(*(t.insert_column(0, pl.lit(home.name).alias("home")) for t in tables))
 
 
-def write_csv(parts: Sequence[pl.DataFrame], path: Path) -> None:
-    """Part by part, because each home's times are on its own clock."""
+def csv_bytes(table: pl.DataFrame, *, with_header: bool = True) -> bytes:
     # A spreadsheet would run a name such as =1+1, and shows it as text after an apostrophe.
     as_text = pl.col(pl.String).str.replace(FORMULA_START, "'$1")
     without_zone = pl.selectors.datetime(time_zone=None).dt.to_string("%Y-%m-%dT%H:%M:%S")
+    safe = table.with_columns(as_text, without_zone)
+    return safe.write_csv(include_header=with_header, datetime_format=ISO_8601).encode()
+
+
+def write_csv(parts: Sequence[pl.DataFrame], path: Path) -> None:
+    """Part by part, because each home's times are on its own clock."""
     with path.open("wb") as file:
-        for number, part in enumerate(parts):
-            safe = part.with_columns(as_text, without_zone)
-            safe.write_csv(file, include_header=number == 0, datetime_format=ISO_8601)
+        file.writelines(csv_bytes(part, with_header=not n) for n, part in enumerate(parts))

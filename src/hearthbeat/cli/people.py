@@ -1,17 +1,14 @@
 """`hearthbeat recipient`, `invite` and `settings`."""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hearthbeat.cli.printing import show
 from hearthbeat.cli.storing import WHO, Data, Database, HomeName, opened
 from hearthbeat.errors import InputError
-
-if TYPE_CHECKING:
-    from hearthbeat.service.store.database import Store
-    from hearthbeat.service.store.records import Row
+from hearthbeat.wording import say
 
 NONE = "none"
 Flag = Annotated[bool | None, typer.Option(show_default=False)]
@@ -29,17 +26,6 @@ def _given(**options: object) -> dict[str, object]:
         for name, value in options.items()
         if value is not None
     }
-
-
-def send_a_test(store: "Store", recipient: "Row") -> None:
-    from hearthbeat.service.delivery.courier import send_test
-
-    if not send_test(store, recipient, WHO):
-        raise InputError(
-            f"{recipient.label} is saved, but the test message could not be sent; check the URL "
-            "and give it again."
-        )
-    show(f"A test message was sent to {recipient.label}.")
 
 
 def recipient(
@@ -64,20 +50,27 @@ def recipient(
 ) -> None:
     """Add, change or remove someone who gets messages, and send them a test."""
     from hearthbeat.service.delivery import recipients
-    from hearthbeat.service.store import homes, schema
+    from hearthbeat.service.delivery.courier import add_tested, send_test
+    from hearthbeat.service.store import homes
 
     chosen = _given(
-        **{"url": url, "rank": rank, "morning": morning, "all_well": all_well, "weekly": weekly},
-        **{"audience": audience and audience.lower(), "urgency": urgency and urgency.lower()},
+        url=url,
+        rank=rank,
+        morning=morning,
+        all_well=all_well,
+        weekly=weekly,
+        audience=audience and audience.lower(),
+        urgency=urgency and urgency.lower(),
         quiet=quiet if (quiet or NONE).lower() == NONE else re.split(r"\s*[-–]\s*", quiet or ""),
-        kinds=NONE if kinds == "all" else kinds and re.findall(r"[\w-]+", kinds.lower()),
+        kinds=NONE
+        if kinds == "all"
+        else kinds and re.findall(r"[\w-]+", kinds.lower().replace("_", "-")),
         waits_for_morning=waits_for_morning,
     )
     with opened(data, database) as store:
         with store.writing(WHO) as records:
             home = None if every_home else homes.chosen_home(records, name).id
-            own = records.all(schema.recipients, home=home)
-            known = next((r for r in own if r.label.casefold() == label.strip().casefold()), None)
+            known = recipients.recipient_named(records, home, label)
             if not known and (remove or not url):
                 raise InputError(f"There is no recipient {label} yet; to add one, give a URL too.")
             if known and remove:
@@ -88,11 +81,14 @@ def recipient(
             given = recipients.NewRecipient.model_validate(
                 {"label": label, "home": home} | before | chosen
             )
-            row = recipients.add_recipient(records, given)
-        if url or not chosen:
-            send_a_test(store, row)
-        else:
-            show(f"{row.label} is changed.")
+            if chosen and not url:
+                show(f"{recipients.add_recipient(records, given).label} is changed.")
+                return
+        if url:
+            add_tested(store, given, WHO)
+        elif known and not send_test(store, known, WHO):
+            raise InputError(say("setup.test_failed", label=known.label))
+    show(say("setup.test_sent", label=given.label))
 
 
 def invite(
@@ -101,6 +97,7 @@ def invite(
         list[str] | None, typer.Option("--name", help="A home that they see. May be repeated.")
     ] = None,
     administrator: Annotated[bool, typer.Option("--administrator")] = False,
+    resident: Annotated[bool, typer.Option("--resident", help="Who lives there.")] = False,
     remove: Annotated[bool, typer.Option("--remove")] = False,
     data: Data = None,
     database: Database = None,
@@ -109,6 +106,7 @@ def invite(
     from hearthbeat.cli.serve import PORT
     from hearthbeat.service.store import homes, users
     from hearthbeat.service.store.options import options
+    from hearthbeat.sources.rows import listed
 
     with opened(data, database, create=administrator) as store, store.writing(WHO) as records:
         row = users.user_named(records, user)
@@ -116,11 +114,14 @@ def invite(
             users.remove_user(records, row.id if row else 0)
             show(f"{user} can no longer sign in.")
             return
-        if names or administrator or not row:
+        if names or administrator or resident or not row:
             wanted: list[str | None] = [*names] if names else [] if administrator else [None]
             own = tuple(homes.chosen_home(records, name).id for name in wanted)
-            given = users.Invitation(name=user, is_administrator=administrator, homes=own)
+            given = users.Invitation(
+                name=user, is_administrator=administrator, is_resident=resident, homes=own
+            )
             row = users.set_access(records, given)
+        show(f"{row.name} sees: {listed([home.name for home in users.homes_of(records, row)])}")
         path = users.welcome_path(records, row.id)
         link = (
             options(records).link(path)
@@ -143,8 +144,10 @@ def settings(
     from hearthbeat.service.store.options import Options, change_options, options
 
     given = _given(
-        **{"public_url": public_url, "heartbeat_url": heartbeat_url},
-        **{"retention_days": retention_days, "escalate_minutes": escalate_minutes},
+        public_url=public_url,
+        heartbeat_url=heartbeat_url,
+        retention_days=retention_days,
+        escalate_minutes=escalate_minutes,
     )
     with opened(data, database, create=True) as store, store.writing(WHO) as records:
         if given:

@@ -9,6 +9,7 @@ from hearthbeat import wording
 from hearthbeat.cli import inputs
 from hearthbeat.cli.printing import show, show_notes, show_sensors
 from hearthbeat.cli.storing import WHO, Data, Database, HomeName, opened
+from hearthbeat.errors import InputError
 from hearthbeat.wording import say
 
 PORT = 8470
@@ -41,7 +42,7 @@ def status(data: Data = None, database: Database = None) -> None:
         recipients = shown_recipients(records)
         for home in (shown_home(records, row, None) for row in records.all(schema.homes)):
             show()
-            fed = ", ".join(home["sources"]) or ("http" if home["live"] else "history only")
+            fed = ", ".join(home["sources"]) or ("http" if home["live"] else "no live events yet")
             show(f"{home['name']} (number {home['id']}; {fed})")
             show(f"  Last event: {home['last_event'] or 'none yet'}")
             if day := home["last_day"]:
@@ -78,9 +79,16 @@ def import_(
     with opened(data, database, create=True) as store:
         given = partial(import_history, store, files, WHO, name=name, home=home)
         run = partial(given, date_order=date_order, encoding=encoding)
-        imported, reading = inputs.asking_for_zone(run, timezone)
+        try:
+            imported, reading = inputs.asking_for_zone(run, timezone)
+        except KeyboardInterrupt:
+            raise InputError("Interrupted part of the way; run it again to finish.") from None
     show_sensors([recording.home for recording in reading.recordings])
     show_notes(reading.all_notes)
     for own in imported:
         show(f"{own.home.name}: {own.stored:,} events stored, {own.known:,} were there already.")
+        if own.is_new:
+            show(f"  These are the first events of this home, which is number {own.home.id}.")
+        elif not own.shares_sensors:
+            show(f"  {say('setup.other_sensors')}")
     show("The service judges them as soon as it runs. No message is sent about the past.")

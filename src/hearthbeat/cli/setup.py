@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hearthbeat.cli import inputs
-from hearthbeat.cli.people import send_a_test
 from hearthbeat.cli.printing import show, show_notes, show_sensors
 from hearthbeat.cli.storing import WHO, Data, Database, HomeName, opened
 from hearthbeat.errors import InputError
 from hearthbeat.options import Sensitivity
+from hearthbeat.wording import say
 
 if TYPE_CHECKING:
     from hearthbeat.service.store.records import Records, Row
 
+FIRST_RECIPIENT = "The carer"
 NO_LINK = (
     "Alerts will have no link to acknowledge them, because no address that a phone can reach is "
     "set. Give one with `hearthbeat settings --public-url`, or acknowledge in Home Assistant: "
@@ -45,7 +46,7 @@ def _show_what_is_left(records: "Records", home: "Row") -> None:
     next_step = (
         "The service takes this up by itself." if is_alive(records) else "Now run: hearthbeat serve"
     )
-    show(f"{home.name} is set up, as home number {home.id}. {next_step}")
+    show(next_step)
 
 
 def setup(
@@ -74,15 +75,16 @@ def setup(
 ) -> None:
     """Add a home to the service, or change one. Without options, it asks."""
     from hearthbeat.options import chosen
-    from hearthbeat.service.delivery.recipients import NewRecipient, add_recipient
+    from hearthbeat.service.delivery.courier import add_tested
+    from hearthbeat.service.delivery.recipients import NewRecipient
     from hearthbeat.service.inputs import connecting
     from hearthbeat.service.inputs.home_assistant_api import HomeAssistantSettings
     from hearthbeat.service.inputs.mqtt_client import MqttSettings
+    from hearthbeat.service.overview import sensor_notes
     from hearthbeat.service.store import homes, schema, tokens
     from hearthbeat.service.store.gaps import Source
     from hearthbeat.sources.files.text import read_text
     from hearthbeat.sources.home import Sensor
-    from hearthbeat.sources.recording import notes_on
 
     given = (
         name,
@@ -123,6 +125,7 @@ def setup(
                 if is_first
                 else homes.chosen_home(records, None)
             )
+            is_known = bool(row)
             has_hub = row and records.last(schema.links, home=row.id, source=Source.HOME_ASSISTANT)
         sources: list[HomeAssistantSettings | MqttSettings] = []
         zone, sensors = None, list[Sensor]()
@@ -131,7 +134,9 @@ def setup(
             zone, sensors = connecting.try_home_assistant(hub)
         if mqtt:
             # Home Assistant already relays the Zigbee sensors, and none may count twice.
-            base = zigbee or ("none" if home_assistant or has_hub else "zigbee2mqtt")
+            base = (zigbee and zigbee.rstrip("/#")) or (
+                "none" if home_assistant or has_hub else "zigbee2mqtt"
+            )
             sources.append(
                 broker := MqttSettings(url=mqtt, zigbee=None if base.lower() == "none" else base)
             )
@@ -162,20 +167,21 @@ def setup(
             for source in sources:
                 connecting.connect(records, row.id, source)
             events_token = http and tokens.issue_for_events(records, row.id)
-            recipient = notify and add_recipient(
-                records, NewRecipient(label="The carer", url=notify, home=row.id)
-            )
+            stored = records.all(schema.sensors, home=row.id)
+            found = homes.described(records, row, stored)
+        settings = homes.home_settings(row)
         if sensors:
-            settings = homes.home_settings(row)
-            show_sensors(
-                [found := settings.home(row.name, row.timezone, map(settings.correct, sensors))]
-            )
-            show_notes(notes_on(found, settings))
+            found = settings.home(row.name, row.timezone, map(settings.correct, sensors))
+        if found.sensors and (sensors or home):
+            show_sensors([found])
+            show_notes(sensor_notes(found, settings))
         if mqtt:
             show(f"Other sensors can publish to hearthbeat/{row.id}/sensors/NAME.")
         if events_token:
             show(f"The token for /api/homes/{row.id}/events, shown only now: {events_token}")
-        if recipient:
-            send_a_test(store, recipient)
+        show(f"{row.name} is {'changed' if is_known else 'added'} (home {row.id}, {row.timezone}).")
+        if notify:
+            add_tested(store, NewRecipient(label=FIRST_RECIPIENT, url=notify, home=row.id), WHO)
+            show(say("setup.test_sent", label=FIRST_RECIPIENT))
         with store.reading() as records:
             _show_what_is_left(records, row)

@@ -8,6 +8,8 @@ import typer
 
 from hearthbeat.cli import inputs
 from hearthbeat.cli.printing import show, show_analysis
+from hearthbeat.cli.serve import PORT
+from hearthbeat.cli.storing import opened
 from hearthbeat.errors import InputError
 from hearthbeat.options import Kit
 from hearthbeat.wording import say
@@ -78,8 +80,34 @@ def simulate(
     show(f"  hearthbeat analyze {out / 'events.csv'} --home {out / 'home.toml'}")
 
 
-def demo(out: inputs.Out = Path("hearthbeat-demo")) -> None:
+def _serve_demo(port: int) -> None:
+    from tempfile import TemporaryDirectory
+
+    from hearthbeat.service import demo
+    from hearthbeat.service.web import server
+
+    server.listening("127.0.0.1", port).close()  # so that a refusal comes before the wait
+    show("Simulating a dozen homes. Nothing is kept once you stop this, with Ctrl-C.")
+    with (
+        TemporaryDirectory() as folder,
+        opened(Path(folder), None, create=True) as store,
+        demo.living(store, show) as password,
+    ):
+        show(f"Sign in as {demo.USER}, with the password {password}")
+        server.serve(store, "127.0.0.1", port, None, show, is_demo=True)
+
+
+def demo(
+    out: inputs.Out = Path("hearthbeat-demo"),
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Open the dashboard on a dozen live homes.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = PORT,
+) -> None:
     """Analyse a simulated home, to see what a report looks like."""
+    if serve:
+        _serve_demo(port)
+        return
     from dataclasses import replace
 
     from hearthbeat import analysis

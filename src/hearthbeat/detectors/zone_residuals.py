@@ -15,12 +15,13 @@ from hearthbeat.routine import zone_forecast as zones
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.usual import DEVELOPMENT_DAYS
+from hearthbeat.routine.zones import zone_hours
 from hearthbeat.timeline.arrays import Floats
 from hearthbeat.wording import say
 
 
 def _totals(day: Day) -> Floats:
-    return zones.daily_totals(zones.zone_hours(day.hourly_counts))
+    return zones.daily_totals(zone_hours(day.hourly_counts))
 
 
 class ZoneResiduals:

@@ -11,6 +11,7 @@ from hearthbeat.evaluation.gru_trial import Trial
 from hearthbeat.evaluation.study import CORRECTED, PAPER, Study
 from hearthbeat.progress import Progress
 from hearthbeat.routine import zone_forecast as zones
+from hearthbeat.routine.zones import ZONES
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home
 from hearthbeat.sources.layouts.summaries import HourlyCounts
@@ -25,7 +26,7 @@ MAX_DIALS = 7
 
 def _zone_sensors(home: Home) -> list[dict[str, object]]:
     sensors = [sensor for sensor in home.sensors if sensor.kind in ACTIVITY_KINDS]
-    named = {z: [s.name for s in sensors if s.zone in rooms] for z, rooms in zones.ZONES.items()}
+    named = {z: [s.name for s in sensors if s.zone in rooms] for z, rooms in ZONES.items()}
     return [{"home": home.name, "zone": z, "sensors": ", ".join(n)} for z, n in named.items() if n]
 
 
@@ -134,14 +135,14 @@ def study_gru(
             if len(counts.dates) < needed:
                 study.notes.append(
                     f"{counts.home} is left out: it has {len(counts.dates)} whole days in the "
-                    f"four zones ({', '.join(zones.ZONES)}), and "
+                    f"four zones ({', '.join(ZONES)}), and "
                     f"--development-days and --test-days ask for {needed}."
                 )
                 continue
             totals = zones.daily_totals(counts.hours)
             totals[np.isnan(totals).any(axis=1)] = np.nan
             usable = zones.usable_combinations(totals[:, :development_days])
-            if lacking := [zone for zone in zones.ZONES if (zone,) not in usable]:
+            if lacking := [zone for zone in ZONES if (zone,) not in usable]:
                 study.notes.append(
                     f"{counts.home} is {'studied without' if usable else 'left out, lacking'} "
                     f"{', '.join(lacking)}: no sensor there reported, and varied, on all its days."

@@ -9,7 +9,8 @@ import polars as pl
 from hearthbeat.analysis import analyze_home
 from hearthbeat.monitor import Monitor
 from hearthbeat.options import EpisodeSource
-from hearthbeat.routine.zone_forecast import daily_totals, zone_hours
+from hearthbeat.routine.zone_forecast import daily_totals
+from hearthbeat.routine.zones import zone_hours
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import CONTACT_KINDS, MOVEMENT_KINDS, ROOMS
 from hearthbeat.sources.layouts.summaries import HourlyCounts

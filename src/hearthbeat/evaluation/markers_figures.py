@@ -10,16 +10,12 @@ from hearthbeat.activities.episodes import Intervals
 from hearthbeat.detectors.deviation_cost import Deviations
 from hearthbeat.evaluation.markers_data import IS_CLOCK, MarkerDays
 from hearthbeat.evaluation.markers_trial import ProphetFit
-from hearthbeat.routine.activity_markers import ACTIVITY_MARKERS, NAMES
+from hearthbeat.routine.activity_markers import NAMES
 from hearthbeat.timeline.frame import DAY
-from hearthbeat.verdict.reasons import amount
-from hearthbeat.views.figures import DayPicker, DaySheet, Figure, Plot, Series, TimetableRow
+from hearthbeat.views.figures import DayPicker, DaySheet, Figure, Plot, Series
+from hearthbeat.views.timetable import deviations, timetable
 
 SLEEP = NAMES.index("sleep_duration")
-
-
-def _title(marker: str) -> str:
-    return wording.say(f"activity_marker.{marker}")
 
 
 def _spans(day: Intervals) -> dict[str, list[tuple[int, int]]]:
@@ -30,13 +26,6 @@ def _spans(day: Intervals) -> dict[str, list[tuple[int, int]]]:
     return spans
 
 
-def _deviation(day: Deviations, column: int) -> str:
-    marker, predicted = NAMES[column], day.predicted[column]
-    values = day.actual[column], predicted if IS_CLOCK[column] else max(predicted, 0)
-    seen, expected = (amount(value, ACTIVITY_MARKERS[marker]) for value in values)
-    return f"{_title(marker)}: {seen}; predicted {expected} (z = {day.z[column]:.1f})"
-
-
 def _sheets(home: MarkerDays, paper: Deviations, corrected: Deviations) -> list[DaySheet]:
     """By the corrected forecast, once there is one."""
     sheets = []
@@ -45,21 +34,9 @@ def _sheets(home: MarkerDays, paper: Deviations, corrected: Deviations) -> list[
             (paper, "paper's") if np.isnan(corrected.z[n]).all() else (corrected, "corrected")
         )
         own = Deviations(found.actual[n], found.predicted[n], found.mae[n], found.rules)
-        reach, z = own.thresholds * own.mae, own.z
-        deviations = [_deviation(own, int(m)) for m in np.flatnonzero(own.flagged)]
-        timetable = [
-            TimetableRow(
-                _title(NAMES[m]),
-                own.predicted[m] - reach[m],
-                own.predicted[m] + reach[m],
-                own.actual[m],
-            )
-            for m in np.argsort(own.predicted)
-            if IS_CLOCK[m] and not np.isnan(z[m])
-        ]
         total, weighted = own.cost(weighted=False), own.cost(weighted=True)
         costs = f"Total cost {total:.1f}, weighted {weighted:.1f}, by the {name} protocol."
-        sheets.append(DaySheet(day, costs, deviations, timetable, _spans(intervals)))
+        sheets.append(DaySheet(day, costs, deviations(own), timetable(own), _spans(intervals)))
     return sheets
 
 

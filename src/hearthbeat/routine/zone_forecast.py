@@ -13,15 +13,9 @@ import numpy as np
 from hearthbeat.routine.day import MIN_KNOWN_SHARE
 from hearthbeat.routine.folds import expanding_folds, fold_errors
 from hearthbeat.routine.gru import LOOKBACK_DAYS, Forecasters, Job, train
-from hearthbeat.sources.home import Room
+from hearthbeat.routine.zones import ZONES
 from hearthbeat.timeline.arrays import Floats
 
-ZONES = {
-    "kitchen-living": (Room.KITCHEN, Room.DINING, Room.LIVING),
-    "outdoor": (Room.ENTRANCE,),
-    "bedroom": (Room.BEDROOM,),
-    "washroom": (Room.BATHROOM,),
-}
 TEST_DAYS = 7
 FOLDS = 5
 MIN_DEVELOPMENT_DAYS = 10  # the first fold needs an example to fit and one to stop by
@@ -29,12 +23,6 @@ THRESHOLD_QUANTILE = 0.95
 MIN_THRESHOLD = 0.5  # the spread of a Poisson count's square root
 
 Combination = tuple[str, ...]
-
-
-def zone_hours(room_hours: Floats) -> Floats:
-    """Room × … × hour counts to zone × … × hour, NaN where none of a zone's rooms was seen."""
-    own = [room_hours[[room.row for room in rooms]] for rooms in ZONES.values()]
-    return np.array([np.where(np.isnan(r).all(axis=0), np.nan, np.nansum(r, axis=0)) for r in own])
 
 
 def daily_totals(hours: Floats) -> Floats:

@@ -10,14 +10,15 @@ from hearthbeat.folders import private_folder
 from hearthbeat.service.overview import shown
 from hearthbeat.service.store import events, schema
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.homes import home_numbered
+from hearthbeat.service.store.homes import home_numbered, with_settings
 from hearthbeat.service.store.records import Records, Row
+from hearthbeat.service.store.reviews import labels
 from hearthbeat.tables import write_csv
 from hearthbeat.timeline.frame import DAY_US, NEVER_US
 
 TABLES = (
     *(schema.sensors, schema.gaps, schema.verdicts, schema.alerts, schema.periods, schema.notes),
-    *(schema.problems, schema.outbox, schema.audit),
+    *(schema.reviews, schema.problems, schema.outbox, schema.audit),
 )
 STRIDE_US = 30 * DAY_US
 # With milliseconds, so that events keep their order.
@@ -56,8 +57,10 @@ def export_home(store: Store, number: int, folder: Path, who: str) -> None:
     with store.reading() as records:
         home = home_numbered(records, number)
         write_csv(_events(records, home), folder / "events.csv")
+        write_csv([labels(records, [home])], folder / "labels.csv")
         for table in TABLES:
             write_csv([_table(records, table, home)], folder / f"{table.name}.csv")
-    (folder / "home.toml").write_text(home.settings, encoding="utf-8")
+    settings = with_settings(home, timezone=home.timezone).settings or ""
+    (folder / "home.toml").write_text(settings, encoding="utf-8")
     with store.writing(who) as records:
         records.audit("home exported", number)

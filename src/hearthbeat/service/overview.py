@@ -1,6 +1,7 @@
 """What the store says of homes, in the shapes that the API, the pages and `status` show."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +11,12 @@ from hearthbeat.service.store import schema
 from hearthbeat.service.store.homes import described, local
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
+from hearthbeat.sources.home import Home
+from hearthbeat.sources.recording import unknown_sensors, unplaced_sensors
+from hearthbeat.sources.rows import listed
+from hearthbeat.sources.settings import HomeSettings
 from hearthbeat.watch.present import Present
+from hearthbeat.wording import say
 
 Shown = dict[str, Any]
 
@@ -26,6 +32,10 @@ def shown(row: Row, home: Row | None, *hidden: str) -> Shown:
     }
 
 
+def _plain(value: object) -> object:
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
 def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
     day = records.last(schema.verdicts, home=home.id)
     alerts = records.all(schema.alerts, home=home.id, state=AlertState.OPEN)
@@ -33,7 +43,7 @@ def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
     private = "settings", "revision", "arrivals", "changed_from_us", "judged_us", "pruned_us"
     now = ("state", "sentence", "last_movement", "room", "alert_due")
     return shown(home, home, *private) | {
-        "now": present and {name: getattr(present, name) for name in now},
+        "now": present and {name: _plain(getattr(present, name)) for name in now},
         "last_day": day and shown(day, home, "home"),
         "open_alerts": [shown(alert, home, "home") for alert in alerts],
         "problems": [problem.message for problem in problems],
@@ -44,6 +54,13 @@ def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
 def shown_sensors(records: Records, home: Row) -> list[Shown]:
     sensors = described(records, home, records.all(schema.sensors, home=home.id)).sensors
     return [{"name": own.name, "kind": own.kind, "room": own.room} for own in sensors]
+
+
+def sensor_notes(home: Home, settings: HomeSettings) -> list[str]:
+    unplaced, unknown = unplaced_sensors(home), unknown_sensors(home, settings)
+    notes = [say("setup.unplaced", names=listed(unplaced))] if unplaced else []
+    notes += [say("setup.unknown_sensors", names=listed(unknown))] if unknown else []
+    return notes + [say("note.pet", home=home.name)] * (home.pet and not home.tells_pet_apart)
 
 
 def shown_recipients(records: Records) -> list[Shown]:

@@ -18,12 +18,13 @@ from hearthbeat.service.delivery.routing import announce_unposted
 from hearthbeat.service.delivery.summaries import post_summaries
 from hearthbeat.service.inputs.connecting import LINKS
 from hearthbeat.service.inputs.link import Link, Surroundings
+from hearthbeat.service.showing.workshop import Workshop
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.database import Store
+from hearthbeat.service.store.digests import digest, package_digest
 from hearthbeat.service.store.erasure import prune
 from hearthbeat.service.store.options import options
 from hearthbeat.service.upkeep import Upkeep
-from hearthbeat.service.watching.checkpoints import digest, package_digest
 from hearthbeat.service.watching.scheduler import Scheduler
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.wording import say
@@ -45,8 +46,8 @@ class Service:
     def __init__(self, store: Store, models: Path | None = None) -> None:
         self.store, self.clock = store, store.clock
         self._news, self._mail, self._stopping = Event(), Event(), Event()
-        given = load_models(models) if models else Models()
-        self.scheduler = Scheduler(store, given, model_version(models))
+        self.models, self.workshop = load_models(models) if models else Models(), Workshop()
+        self.scheduler = Scheduler(store, self.models, model_version(models))
         self.courier = Courier(store, self._mail)
         self._upkeep = Upkeep(store, self.courier)
         self.links: dict[int, Link] = {}
@@ -105,10 +106,14 @@ class Service:
             )
             if is_steady and self._is_time_for("pruning", PRUNED_EVERY_US):
                 prune(self.store)
+            self._upkeep.round_done()
         except StoreError as error:
             self.store.failing_since_us = self.store.failing_since_us or self.clock.now_us()
             self._upkeep.in_trouble("store", error)
             return False
+        except Exception:
+            self._upkeep.in_trouble("fault")
+            raise
         self.last_round_us = self.clock.elapsed_us()
         self._mail.set()
         return has_more
@@ -176,5 +181,6 @@ class Service:
         for link in self.links.values():
             link.join(2)
         self.courier.close()
+        self.workshop.close()
         with suppress(StoreError):
             self._upkeep.note_stopping()

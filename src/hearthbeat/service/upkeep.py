@@ -2,18 +2,19 @@
 
 import logging
 import secrets
+from concurrent.futures import Future
 
 import sqlalchemy as sa
 
-from hearthbeat.service.clock import SECOND_US
+from hearthbeat.service.clock import MILLISECOND_US, SECOND_US
 from hearthbeat.service.delivery import outbox, problems
 from hearthbeat.service.delivery.courier import Courier
 from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import next_event_us
+from hearthbeat.service.store.events import Meaning, next_event_us, stored_events
 from hearthbeat.service.store.gaps import Source
 from hearthbeat.service.store.records import Records
-from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
+from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US
 from hearthbeat.watch.alerts import moment
 from hearthbeat.wording import say
 
@@ -26,14 +27,21 @@ log = logging.getLogger(__name__)
 
 def _deaf_since(records: Records, since_us: int) -> None:
     """A link says when it has caught up. Whoever posts to us may or may not try again."""
+
+    def unheard_from_us(home: int) -> int:
+        """A crash comes some time after we last noted being alive."""
+        heard = stored_events(records, home, since_us, since_us + 2 * ALIVE_EVERY_US)["time_us"]
+        return min(max([since_us, *(heard + MILLISECOND_US)]), records.now_us)
+
     for link in records.all(schema.links):
-        gaps.lose(records, link.home, Source(link.source), min(since_us, records.now_us))
+        gaps.lose(records, link.home, Source(link.source), unheard_from_us(link.home))
     posting = sa.select(schema.sensors.c.home).filter_by(source=Source.HTTP).distinct()
-    for home in records.connection.scalars(posting).all():
-        heard_us = next_event_us(records, home, since_us) or records.now_us
-        if since_us + gaps.SHORTEST_US <= records.now_us < heard_us + gaps.SHORTEST_US:
-            gaps.lose(records, home, Source.HTTP, since_us)
-            gaps.regain(records, home, Source.HTTP, (since_us, records.now_us))
+    is_long = records.now_us - since_us >= gaps.SHORTEST_US
+    for home in records.connection.scalars(posting).all() if is_long else ():
+        start_us = unheard_from_us(home)
+        if records.now_us < (next_event_us(records, home, start_us) or NEVER_US) + gaps.SHORTEST_US:
+            gaps.lose(records, home, Source.HTTP, start_us)
+            gaps.regain(records, home, Source.HTTP, (start_us, records.now_us))
 
 
 def _tell(records: Records, what: str, since_us: int, *, is_news: bool) -> None:
@@ -41,12 +49,18 @@ def _tell(records: Records, what: str, since_us: int, *, is_news: bool) -> None:
     problems.happened(records, what, say(f"problem.{what}", since=since, until=until), tell=is_news)
 
 
-def _clock_went_back(records: Records, by_us: int) -> None:
+def _clock_went_back(records: Records, by_us: int, wrong_from_us: int) -> None:
     """Nothing is left waiting for a time that has been put off."""
     now_us, gap = records.now_us, schema.gaps.c
     records.change_all(schema.outbox, outbox.IS_WAITING, due_us=schema.outbox.c.due_us - by_us)
     records.remove(schema.gaps, gap.start_us > now_us)
     records.change_all(schema.gaps, gap.end_us > now_us, end_us=now_us)
+    # What came while the clock was ahead must not pass for movement when that time really comes.
+    is_ahead = schema.events.c.time_us >= wrong_from_us
+    for home in records.all(schema.homes) if wrong_from_us > now_us else ():
+        records.change_all(
+            schema.events, schema.events.c.home == home.id, is_ahead, meaning=Meaning.OLD
+        )
 
 
 def is_alive(records: Records) -> bool:
@@ -64,6 +78,8 @@ class Upkeep:
         self._offset_us = self._clock.now_us() - self._clock.elapsed_us()
         self.steady_since_us = self._clock.elapsed_us()
         self.interruptions = 0
+        self._failed_us: int | None = None
+        self._told: dict[str, tuple[int, Future[bool]]] = {}
         with store.writing() as records:
             if records.fact("first_served_us") is None:
                 records.set_fact("first_served_us", records.now_us)
@@ -86,11 +102,12 @@ class Upkeep:
     def _interrupted(self, what: str, since_us: int) -> None:
         with self._store.writing() as records:
             length_us = records.now_us - since_us
+            steady_for_us = self._clock.elapsed_us() - self.steady_since_us
             if length_us < 0:
-                _clock_went_back(records, -length_us)
+                _clock_went_back(records, -length_us, since_us - steady_for_us)
             _deaf_since(records, since_us)
-            if abs(length_us) >= gaps.SHORTEST_US or what == "clock":
-                is_news = abs(length_us) >= problems.LASTING_US or what == "store_over"
+            if what == "clock" or (what == "stopped" and abs(length_us) >= gaps.SHORTEST_US):
+                is_news = abs(length_us) >= problems.LASTING_US
                 _tell(records, what if length_us > 0 else "clock", since_us, is_news=is_news)
             self._note_alive(records)
         self.interruptions += 1
@@ -102,12 +119,16 @@ class Upkeep:
         if self._trouble_us is None:
             log.error("%s %s", message, why)
             self._trouble_us, self._tell_at_us = elapsed_us, elapsed_us + TOLD_AFTER_US
-        if elapsed_us >= self._tell_at_us:
-            title = say(
-                "message.title", home=say("message.service"), what=say("message.cannot_see")
+        if elapsed_us < self._tell_at_us:
+            return
+        title = say("message.title", home=say("message.service"), what=say("message.cannot_see"))
+        for url in self._urls:
+            told_us, sending = self._told.get(url, (-TOLD_EVERY_US, None))
+            has_failed = (
+                sending and sending.done() and (sending.exception() or not sending.result())
             )
-            self._courier.send_unstored(self._urls, title, message)
-            self._tell_at_us = elapsed_us + TOLD_EVERY_US
+            if elapsed_us >= told_us + (TOLD_AFTER_US if has_failed else TOLD_EVERY_US):
+                self._told[url] = elapsed_us, self._courier.send_unstored(url, title, message)
 
     def may_watch(self) -> bool:
         """Raises `StoreError` for as long as the store fails."""
@@ -121,7 +142,8 @@ class Upkeep:
             with self._store.writing() as records:
                 records.set_fact("trial", secrets.token_hex(TRIAL_BYTES))
                 records.remove(schema.facts, name="trial")
-            self._interrupted("store_over", since_us)
+            self._interrupted("store", since_us)
+            self._failed_us = self._failed_us or since_us
             self._store.failing_since_us = None
         if self._stopped_us:
             self._interrupted("stopped", self._stopped_us)
@@ -130,5 +152,13 @@ class Upkeep:
         elif elapsed_us >= self._noted_us + ALIVE_EVERY_US or not self._noted_us:
             with self._store.writing() as records:
                 self._note_alive(records)
-        self._offset_us, self._stopped_us, self._trouble_us = now_us - elapsed_us, None, None
+        self._offset_us, self._stopped_us = now_us - elapsed_us, None
         return True
+
+    def round_done(self) -> None:
+        """Only this shows that a trouble is over."""
+        if self._failed_us:
+            with self._store.writing() as records:
+                if records.now_us - self._failed_us >= TOLD_AFTER_US:
+                    _tell(records, "store_over", self._failed_us, is_news=True)
+        self._trouble_us, self._failed_us, self._told = None, None, {}

@@ -71,11 +71,10 @@ class Period(Strict):
         return self.first <= day <= self.last
 
 
-class Visit(Strict):
+class Weekly(Strict):
     days: tuple[int, ...] = EVERY_DAY
     start: time = Field(alias="from")
     end: time = Field(alias="to")
-    note: str = ""
 
     @field_validator("days", mode="before")
     @classmethod
@@ -91,6 +90,10 @@ class Visit(Strict):
         return days
 
     _on_the_clock = field_validator("start", "end", mode="before")(time_of_day)
+
+
+class Visit(Weekly):
+    note: str = ""
 
     @model_validator(mode="after")
     def _in_order(self) -> "Visit":
@@ -113,9 +116,10 @@ class Plans(Strict):
     visits: tuple[Visit, ...] = ()
     new_normal: tuple[Date, ...] = ()
     faults: tuple[ConfirmedFault, ...] = ()
+    not_learned: tuple[Date, ...] = ()
 
     _one_or_many = field_validator(
-        "away", "expected", "visits", "new_normal", "faults", mode="before"
+        "away", "expected", "visits", "new_normal", "faults", "not_learned", mode="before"
     )(_as_list)
 
     def together_with(self, other: "Plans") -> "Plans":
@@ -134,7 +138,7 @@ class Plans(Strict):
 
     def sets_apart(self, day: date) -> bool:
         """Whether the day is to stay out of the routine."""
-        return self.is_away(day) or self.is_expected(day)
+        return self.is_away(day) or self.is_expected(day) or day in self.not_learned
 
     def visits_on(self, day: date) -> tuple[tuple[int, int], ...]:
         """In clock minutes."""

@@ -81,18 +81,22 @@ def _flapping(home: Home, events: pl.DataFrame) -> Iterator[str]:
             yield say("note.flapping", sensor=name, times=count)
 
 
-def notes_on(home: Home, settings: HomeSettings) -> tuple[str, ...]:
+def unplaced_sensors(home: Home) -> list[str]:
+    placeable = ACTIVITY_KINDS - {Kind.ENTRANCE}
+    return [s.name for s in home.sensors if s.room is None and s.kind in placeable]
+
+
+def unknown_sensors(home: Home, settings: HomeSettings) -> list[str]:
     known = {sensor.name.lower() for sensor in home.sensors}
-    unplaced = [
-        sensor.name
-        for sensor in home.sensors
-        if sensor.room is None and sensor.kind in ACTIVITY_KINDS - {Kind.ENTRANCE}
-    ]
     named = dict.fromkeys([*settings.sensors, *(fault.sensor for fault in settings.faults)])
+    return [name for name in named if name.lower() not in known]
+
+
+def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
     return (
-        *naming("unplaced", unplaced),
+        *naming("unplaced", unplaced_sensors(home)),
         *naming("unused", home.names(frozenset({Kind.IGNORED}))),
-        *naming("not_in_data", [name for name in named if name.lower() not in known]),
+        *naming("not_in_data", unknown_sensors(home, settings)),
         *[say("note.pet", home=home.name)] * (home.pet and not home.tells_pet_apart),
     )
 
@@ -127,7 +131,7 @@ def build_recording(
         mark_events(_without_vital_means(rows, home), home),
         pl.col("sensor").is_in(spot),
     )
-    notes = (*notes_on(home, settings), *_flapping(home, events))
+    notes = (*_notes(home, settings), *_flapping(home, events))
     if spot and len(spot) < len(home.sensors):
         return Recording(home, events.filter(~is_spot), source, notes, events.filter(is_spot))
     return Recording(home, events, source, notes)

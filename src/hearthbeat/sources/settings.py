@@ -88,9 +88,12 @@ class Settings(HomeSettings):
 def explain_invalid(problem: Mapping[str, Any]) -> str:
     """One of Pydantic's errors, without the value, which may be a secret."""
     where = ".".join(str(at + 1 if isinstance(at, int) else at) for at in problem["loc"])
-    why = {"extra_forbidden": "there is no such setting", "missing": "this must be given"}.get(
-        problem["type"], problem["msg"].removeprefix("Value error, ").rstrip(".")
-    )
+    why = {
+        "extra_forbidden": "there is no such setting",
+        "missing": "this must be given",
+        "string_pattern_mismatch": "it is empty, or has a character that cannot be used",
+        "url_parsing": "give a whole address, beginning with https://",
+    }.get(problem["type"], problem["msg"].removeprefix("Value error, ").rstrip("."))
     return f"at {where}: {why}" if where else why
 
 

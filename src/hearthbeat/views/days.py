@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,6 @@ from hearthbeat.routine.day import Day
 from hearthbeat.routine.drift import Drift
 from hearthbeat.routine.markers import MARKERS
 from hearthbeat.routine.usual import HISTORY_DAYS, Usual
-from hearthbeat.tables import Tables
 from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.verdict.decide import Status
@@ -49,14 +49,18 @@ class DayView:
     drifts: tuple[Drift, ...]
     spans: Spans
     alerts: list[AlertView]
-    markers: list[MarkerRow]
     readings: str
     hourly: Floats
     earlier_hourly: Sequence[Floats]
+    earlier_markers: Sequence[Floats]
 
     @property
     def date(self) -> date:
         return self.day.date
+
+    @cached_property
+    def markers(self) -> list[MarkerRow]:
+        return _marker_rows(np.array(list(self.day.markers.values())), self.earlier_markers)
 
     @property
     def stands_out(self) -> bool:
@@ -113,12 +117,17 @@ def _marker_rows(values: Floats, earlier: Sequence[Floats]) -> list[MarkerRow]:
     ]
 
 
-def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
+def day_views(
+    judged: Sequence[JudgedDay],
+    episodes: pl.DataFrame,
+    raised: pl.DataFrame,
+    spot: pl.DataFrame | None = None,
+) -> list[DayView]:
     """Each day stands beside what was usual before it, as its verdict did."""
-    spans, alerts = _spans_by_date(tables.episodes), _alerts_by_date(tables.alerts)
+    spans, alerts = _spans_by_date(episodes), _alerts_by_date(raised)
     earlier_markers: deque[Floats] = deque(maxlen=HISTORY_DAYS)
     earlier_hourly: deque[Floats] = deque(maxlen=HISTORY_DAYS)
-    readings, views = _readings_by_date(tables.readings), []
+    readings, views = {} if spot is None else _readings_by_date(spot), []
     for item in judged:
         day, values = item.day, np.array(list(item.day.markers.values()))
         hourly = np.where(np.isnan(day.hourly_counts[-1]), np.nan, day.active_minutes[-1])
@@ -135,7 +144,7 @@ def day_views(judged: Sequence[JudgedDay], tables: Tables) -> list[DayView]:
                 drifts=item.drifts,
                 spans=spans[day.date],
                 alerts=alerts[day.date],
-                markers=_marker_rows(values, earlier_markers),
+                earlier_markers=tuple(earlier_markers),
                 readings=readings.get(day.date, ""),
                 hourly=hourly,
                 earlier_hourly=tuple(earlier_hourly),

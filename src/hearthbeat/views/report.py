@@ -1,9 +1,6 @@
 """The offline report: a page for a home and, for several, a ranked list that links to each."""
 
-import calendar
 from collections.abc import Sequence
-from datetime import date
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -13,19 +10,16 @@ import numpy as np
 from hearthbeat import wording
 from hearthbeat.detectors.methods import days_to_learn
 from hearthbeat.progress import Progress
-from hearthbeat.routine.habits.diary import Diary
-from hearthbeat.routine.habits.sentences import sentence
 from hearthbeat.routine.usual import LEARNING_DAYS, Usual
 from hearthbeat.views import charts, pages
 from hearthbeat.views.alerts import alert_list, delay_view
 from hearthbeat.views.days import DayView, day_views
+from hearthbeat.views.overviews import by_month, habit_marks
 from hearthbeat.views.summary import RECENT_DAYS, home_row, summarise_home
 from hearthbeat.views.trends import trend_view
 
 if TYPE_CHECKING:
     from hearthbeat.results import Analysis, HomeAnalysis
-
-HABIT_DAYS = 14
 
 
 def _radars(days: Sequence[DayView]) -> list[tuple[DayView, charts.Radar]]:
@@ -34,24 +28,6 @@ def _radars(days: Sequence[DayView]) -> list[tuple[DayView, charts.Radar]]:
     drawn = [day.hourly for day in week] + [usual.high for usual in usuals if usual]
     full_scale = max(np.nan_to_num(drawn).max(), 1)
     return [(d, charts.radar(d.hourly, u, full_scale)) for d, u in zip(week, usuals, strict=True)]
-
-
-def _habits(home: "HomeAnalysis") -> list[tuple[str, list[tuple[date, str]]]]:
-    """Each with how it fared on the last days."""
-    days = [judged.day for judged in home.judged[-HABIT_DAYS:]]
-    diary, rows = Diary([day.page for day in days]), []
-    for habit in home.habits:
-        checked, kept, _ = habit.outcomes(diary)
-        marks = np.select([kept, checked], ["kept", "missed"], "unchecked").tolist()
-        rows.append((sentence(habit), [(d.date, m) for d, m in zip(days, marks, strict=True)]))
-    return rows
-
-
-def _months(days: Sequence[DayView]) -> list[tuple[list[DayView], list[list[date]]]]:
-    return [
-        (list(own), calendar.Calendar().monthdatescalendar(*month))
-        for month, own in groupby(days, key=lambda day: (day.date.year, day.date.month))
-    ]
 
 
 def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) -> str:
@@ -64,16 +40,15 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
         simulated=analysis.simulated,
         in_list=not alone,
         days=days,
-        by_date={day.date: day for day in days},
         summary=summarise_home(days, home.tables.sensors, days_to_learn(analysis.method)),
         last_activity=home.last_activity,
         present=home.present,
         sent=alert_list(home.judged, zone),
         delays=home.stillness and delay_view(home.stillness, home.home.tells_pet_apart),
-        habits=_habits(home),
+        habits=habit_marks(home.habits, home.judged),
         trends=[trend_view(trend, drifts) for trend in home.trends],
         learning_days=LEARNING_DAYS,
-        months=_months(days),
+        months=by_month(days),
         radars=_radars(days),
         sensors=home.tables.sensors.rows(named=True),
         notes=[*home.notes, *(analysis.notes if alone else ())],
@@ -82,7 +57,13 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
 
 def _first_page(analysis: "Analysis", folder: Path | None, progress: bool) -> str:
     """With several homes, each one's own page goes into `folder`, if there is one."""
-    views = ((home, day_views(home.judged, home.tables)) for home in analysis.homes)
+    views = (
+        (
+            home,
+            day_views(home.judged, home.tables.episodes, home.tables.alerts, home.tables.readings),
+        )
+        for home in analysis.homes
+    )
     if len(analysis.homes) == 1:
         return _home_page(analysis, *next(views))
     last, rows = max(home.judged[-1].day.date for home in analysis.homes), []

@@ -68,7 +68,11 @@ def _state(watch: HomeWatch, signals: Signals, latest: Silence) -> tuple[State, 
     if left_us and now_us - left_us >= OUT_AFTER_US and not (is_in or is_still):
         return State.OUT, "out", left_us
     if alert:
-        return State.STILL, "still", stillness.sure.last_before(now_us)[0] or latest.began_us
+        return (
+            State.STILL,
+            "still",
+            stillness.sure.last_before(now_us)[0] or min(latest.began_us, alert.time_us),
+        )
     if any(own.kind is AlertKind.BATHROOM for own in watch.open_alerts):
         return State.STILL, "bathroom", latest.began_us
     if _is_asleep(watch, signals, latest):

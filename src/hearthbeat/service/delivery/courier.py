@@ -8,10 +8,12 @@ from threading import Event
 
 import sqlalchemy as sa
 
-from hearthbeat.errors import StoreError
+from hearthbeat.errors import InputError, StoreError
 from hearthbeat.service.clock import SECOND_US
-from hearthbeat.service.delivery import channels, problems
+from hearthbeat.service.delivery import channels, outbox, problems
 from hearthbeat.service.delivery.outbox import IS_WAITING, Bundle, Progress, Purpose
+from hearthbeat.service.delivery.recipients import NewRecipient, add_recipient
+from hearthbeat.service.delivery.summaries import LATE_US
 from hearthbeat.service.store import schema, tokens
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.options import options
@@ -32,7 +34,6 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Letter:
-    recipient: Row
     messages: Sequence[Row]
     title: str
     body: str
@@ -79,20 +80,20 @@ def _worded(records: Records, messages: Sequence[Row]) -> tuple[str, str]:
     return say("message.several", count=count), "\n\n".join(parts)
 
 
-def _take_letter(records: Records, recipient: int) -> Letter | None:
+def _take_letter(records: Records, url: str) -> Letter | None:
     """The retry is stored before the attempt, so that no crash can lose or repeat it at once."""
-    due = records.all(
-        schema.outbox, IS_WAITING, MESSAGE.due_us <= records.now_us, recipient=recipient
-    )
-    if not due:
+    is_there = MESSAGE.recipient.in_(sa.select(schema.recipients.c.id).filter_by(url=url))
+    is_stale = MESSAGE.created_us < records.now_us - LATE_US, MESSAGE.attempts > 0
+    outbox.cancel(records, is_there, MESSAGE.purpose == Purpose.SUMMARY, *is_stale)
+    if not (
+        due := records.all(schema.outbox, IS_WAITING, MESSAGE.due_us <= records.now_us, is_there)
+    ):
         return None
     for message in (messages := _together(due)):
         longest_us = URGENT_RETRY_US if message.is_urgent else ROUTINE_RETRY_US
         due_us = records.now_us + min(FIRST_RETRY_US << min(message.attempts, 20), longest_us)
         records.change(schema.outbox, message.id, attempts=message.attempts + 1, due_us=due_us)
-    return Letter(
-        records.all(schema.recipients, id=recipient)[0], messages, *_worded(records, messages)
-    )
+    return Letter(messages, *_worded(records, messages))
 
 
 def note_reachable(records: Records, recipient: Row, is_reachable: bool) -> None:
@@ -117,23 +118,34 @@ def _hand_on(records: Records, message: Row) -> None:
 
 
 def _record(records: Records, letter: Letter, is_sent: bool) -> None:
-    if not records.last(schema.recipients, id=letter.recipient.id):
-        return
     for message in letter.messages:
         if is_sent:
             records.change(schema.outbox, message.id, state=Progress.SENT, sent_us=records.now_us)
         elif records.now_us - message.created_us > GIVEN_UP_AFTER_US:
             records.change(schema.outbox, message.id, state=Progress.GIVEN_UP)
-        elif message.is_urgent and message.purpose == Purpose.ALERT and message.attempts == 1:
+        elif message.is_urgent and message.purpose == Purpose.ALERT and not message.attempts:
             _hand_on(records, message)
     if is_sent or any(own.attempts + 1 >= FAILING_AFTER_ATTEMPTS for own in letter.messages):
-        note_reachable(records, letter.recipient, is_sent)
+        is_concerned = schema.recipients.c.id.in_({own.recipient for own in letter.messages})
+        for recipient in records.all(schema.recipients, is_concerned):
+            note_reachable(records, recipient, is_sent)
+
+
+def _test(url: str, label: str) -> bool:
+    return channels.send(url, say("message.test_title"), say("message.test", label=label))
+
+
+def add_tested(store: Store, given: NewRecipient, who: str) -> Row:
+    """A mistyped address must not take the place of one that works."""
+    if not _test(given.url, given.label):
+        raise InputError(say("setup.test_failed_unsaved", label=given.label))
+    with store.writing(who) as records:
+        note_reachable(records, recipient := add_recipient(records, given), True)
+    return recipient
 
 
 def send_test(store: Store, recipient: Row, who: str) -> bool:
-    is_sent = channels.send(
-        recipient.url, say("message.test_title"), say("message.test", label=recipient.label)
-    )
+    is_sent = _test(recipient.url, recipient.label)
     with store.writing(who) as records:
         note_reachable(records, recipient, is_sent)
         records.audit("test sent" if is_sent else "test failed", recipient.home, recipient.label)
@@ -144,45 +156,44 @@ class Courier:
     def __init__(self, store: Store, wake: Event) -> None:
         self._store, self._wake = store, wake
         self._pool = ThreadPoolExecutor(AT_ONCE, "courier")
-        self._busy: dict[int, Future[None]] = {}
-        self._unrecorded: dict[int, Letter] = {}  # sent as the store failed, so not to be repeated
+        # By URL, so that a nurse who is a recipient of many homes gets one morning message.
+        self._busy: dict[str, Future[None]] = {}
+        self._unrecorded: dict[str, Letter] = {}  # sent as the store failed, so not to be repeated
 
-    def _deliver(self, recipient: int) -> None:
-        if not (letter := self._unrecorded.get(recipient)):
+    def _deliver(self, url: str) -> None:
+        if not (letter := self._unrecorded.get(url)):
             with self._store.writing() as records:
-                letter = _take_letter(records, recipient)
+                letter = _take_letter(records, url)
             if not letter:
                 return
             is_urgent = any(message.is_urgent for message in letter.messages)
-            if channels.send(letter.recipient.url, letter.title, letter.body, is_urgent=is_urgent):
-                self._unrecorded[recipient] = letter
-        is_sent = recipient in self._unrecorded
+            if channels.send(url, letter.title, letter.body, is_urgent=is_urgent):
+                self._unrecorded[url] = letter
+        is_sent, recipient = url in self._unrecorded, letter.messages[0].recipient
         log.info("A message to recipient %d %s.", recipient, "was sent" if is_sent else "failed")
         with self._store.writing() as records:
             _record(records, letter, is_sent)
-        self._unrecorded.pop(recipient, None)
+        self._unrecorded.pop(url, None)
         self._wake.set()
 
     def round(self) -> bool:
         """Returns whether anything is being sent."""
-        for recipient, work in list(self._busy.items()):
-            if work.done() and (error := self._busy.pop(recipient).exception()):
-                level = logging.DEBUG if isinstance(error, StoreError) else logging.ERROR
-                log.log(
-                    level, "Sending to recipient %d raised %s.", recipient, type(error).__name__
-                )
+        for url, work in list(self._busy.items()):
+            error = work.done() and self._busy.pop(url).exception()
+            if error and not isinstance(error, StoreError):
+                log.error("Sending a message raised %s.", type(error).__name__)
         with self._store.reading() as records:
-            query = sa.select(MESSAGE.recipient).where(IS_WAITING, MESSAGE.due_us <= records.now_us)
+            query = sa.select(schema.recipients.c.url).join(schema.outbox)
+            query = query.where(IS_WAITING, MESSAGE.due_us <= records.now_us)
             due = records.connection.scalars(query.order_by(MESSAGE.is_urgent.desc())).all()
-        for recipient in dict.fromkeys([*due, *list(self._unrecorded)]):
-            if recipient not in self._busy:
-                self._busy[recipient] = self._pool.submit(self._deliver, recipient)
+        for url in dict.fromkeys([*due, *list(self._unrecorded)]):
+            if url not in self._busy:
+                self._busy[url] = self._pool.submit(self._deliver, url)
         return bool(self._busy)
 
-    def send_unstored(self, urls: Sequence[str], title: str, body: str) -> None:
+    def send_unstored(self, url: str, title: str, body: str) -> Future[bool]:
         """For when the outbox itself is what has failed."""
-        for url in urls:
-            self._pool.submit(channels.send, url, title, body, is_urgent=True)
+        return self._pool.submit(channels.send, url, title, body, is_urgent=True)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

@@ -6,16 +6,18 @@ from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_serializer
 
-from hearthbeat.errors import NotFoundError
+from hearthbeat import wording
+from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.delivery.channels import check_url
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.homes import Name, held
 from hearthbeat.service.store.records import Numbered, Records, Row
-from hearthbeat.sources.plans import Strict, time_of_day
+from hearthbeat.sources.plans import WEEKDAYS, Strict, Weekly, time_of_day
 from hearthbeat.timeline.frame import from_us, to_us
 from hearthbeat.watch.alerts import AlertKind, Audience
+from hearthbeat.wording import say
 
 NOBODY_TO_TELL = "recipients"  # a problem's subject
 ClockTime = Annotated[time, BeforeValidator(time_of_day)]
@@ -27,9 +29,30 @@ def next_at(clock: time, now_us: int, zone: ZoneInfo) -> int:
     return next(time_us for time_us in times_us if time_us >= now_us)
 
 
+class Shift(Weekly):
+    """One that ends before it starts runs on into the next day."""
+
+    @field_serializer("days")
+    def _as_words(self, days: tuple[int, ...]) -> list[str]:
+        return [WEEKDAYS[day][:3] for day in days]
+
+    def __str__(self) -> str:
+        days = ", ".join(map(wording.weekday, self.days))
+        return say("setup.shift", days=days, start=f"{self.start:%H:%M}", end=f"{self.end:%H:%M}")
+
+    def covers(self, moment: datetime) -> bool:
+        day, clock = moment.weekday(), moment.time()
+        if self.start < self.end:
+            return day in self.days and self.start <= clock < self.end
+        began_today = day in self.days and clock >= self.start
+        return began_today or ((day - 1) % 7 in self.days and clock < self.end)
+
+
 class Preferences(Strict):
     audience: Audience = Audience.BOTH
-    kinds: tuple[AlertKind, ...] | None = Field(default=None, description="Every kind if null.")
+    kinds: tuple[AlertKind, ...] | None = Field(
+        default=None, min_length=1, description="Every kind if null."
+    )
     urgency: Literal["any", "urgent", "routine"] = "any"
     rank: int = Field(
         default=1, ge=1, le=20, description="An urgent alert goes to the lowest first."
@@ -39,6 +62,12 @@ class Preferences(Strict):
     waits_for_morning: bool = Field(default=True, description="With `unusual-day` and `drift`.")
     all_well: bool = False
     weekly: bool = False
+    on_call: tuple[Shift, ...] = Field(default=(), max_length=50, description="Always if empty.")
+
+    def turn(self, moment: datetime) -> tuple[bool, int]:
+        """Those who are off duty come after all the others."""
+        is_off = bool(self.on_call) and not any(shift.covers(moment) for shift in self.on_call)
+        return is_off, self.rank
 
     def is_for(self, audience: Audience) -> bool:
         return Audience.BOTH in (audience, self.audience) or audience == self.audience
@@ -88,12 +117,23 @@ def chosen(
     return meant if has_role else wanting
 
 
+def recipient_named(records: Records, home: int | None, label: str) -> Row | None:
+    """Nobody is a recipient of one home and of every home, or they would get all twice."""
+    near = recipients_of(records, home) if home else records.all(schema.recipients)
+    same = [own for own in near if own.label.casefold() == label.strip().casefold()]
+    if any(own.home != home for own in same):
+        raise InputError(say("setup.for_every_home" if home else "setup.for_one_home", label=label))
+    return same[0] if same else None
+
+
 def add_recipient(records: Records, given: NewRecipient) -> Row:
     """In place of one with that label for the same homes."""
     home = given.home if given.home is None else held(records, given.home).id
-    chosen = given.model_dump(mode="json", include=set(Preferences.model_fields))
-    if same := records.last(schema.recipients, home=home, label=given.label):
-        records.change(schema.recipients, same.id, url=given.url, preferences=chosen)
+    chosen = given.model_dump(mode="json", by_alias=True, include=set(Preferences.model_fields))
+    if same := recipient_named(records, home, given.label):
+        records.change(
+            schema.recipients, same.id, label=given.label, url=given.url, preferences=chosen
+        )
     else:
         records.add(
             schema.recipients, home=home, label=given.label, url=given.url, preferences=chosen

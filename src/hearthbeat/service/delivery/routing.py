@@ -13,7 +13,7 @@ from hearthbeat.service.delivery.recipients import (
     recipients_of,
 )
 from hearthbeat.service.store import schema
-from hearthbeat.service.store.homes import home_numbered
+from hearthbeat.service.store.homes import home_numbered, local
 from hearthbeat.service.store.options import options
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
@@ -23,13 +23,22 @@ from hearthbeat.wording import say
 
 NEWS_FOR_US = DAY_US
 REMINDERS_US = (HOUR_US, 2 * HOUR_US)  # after the last in line has been told
+OVER_WHEN_MOVING = (
+    AlertKind.STILLNESS,
+    AlertKind.NOT_BACK,
+    AlertKind.NIGHT_EXIT,
+    AlertKind.BATHROOM,
+)
 UNSEEN_KINDS = (AlertKind.SENSOR, AlertKind.OUTAGE)
 
 
-def heading(home: Row, alert: Row) -> str:
+def title_of(alert: Row) -> str:
     is_blind = alert.kind == AlertKind.SENSOR and alert.is_urgent
-    what = say("message.cannot_see") if is_blind else say(f"alert_kind.{alert.kind}")
-    return say("message.title", home=home.name, what=what)
+    return say("message.cannot_see") if is_blind else say(f"alert_kind.{alert.kind}")
+
+
+def heading(home: Row, alert: Row) -> str:
+    return say("message.title", home=home.name, what=title_of(alert))
 
 
 def _bundle(alert: Row, is_urgent: bool) -> Bundle | None:
@@ -43,15 +52,31 @@ def _since_ended(home: Row, alert: Row, ending: str) -> str:
     return say("message.since_ended", time=time, message=alert.message, ending=ending)
 
 
+def _stop_reassurances(records: Records, alert: Row) -> None:
+    """Good news that is still on its way must not arrive after this."""
+    column, kinds = schema.outbox.c, (alert.kind, *OVER_WHEN_MOVING)
+    earlier = (
+        sa.select(schema.alerts.c.id)
+        .filter_by(home=alert.home)
+        .where(schema.alerts.c.kind.in_(kinds))
+    )
+    is_all_clear = sa.and_(column.purpose == Purpose.FOLLOW_UP, column.alert.in_(earlier))
+    outbox.cancel(
+        records, column.home == alert.home, is_all_clear | (column.purpose == Purpose.SUMMARY)
+    )
+
+
 def _escalate(records: Records, home: Row, alert: Row, recipients: list[Row]) -> None:
     """Everyone's turn is stored at once, and called off if it does not come to that."""
-    ranks = sorted({preferences(recipient).rank for recipient in recipients})
+    _stop_reassurances(records, alert)
+    now = local(home, records.now_us)
+    ranks = sorted({preferences(recipient).turn(now) for recipient in recipients})
     step_us = options(records).escalate_minutes * MINUTE_US
     about = {"home": home.id, "alert": alert.id, "is_urgent": True, "bundle": _bundle(alert, True)}
     title, time = heading(home, alert), moment(alert.time_us, ZoneInfo(home.timezone))
     unanswered = say("message.unanswered", time=time, message=alert.message)
     for recipient in recipients:
-        turn = ranks.index(preferences(recipient).rank)
+        turn = ranks.index(preferences(recipient).turn(now))
         body, due_us = unanswered if turn else alert.message, records.now_us + turn * step_us
         outbox.post(records, recipient.id, Purpose.ALERT, title, body, due_us=due_us, **about)
         for later_us in REMINDERS_US:
@@ -88,11 +113,14 @@ def announce(records: Records, home: Row, alert: Row) -> None:
 
 
 def announce_unposted(records: Records) -> None:
-    """Urgent alerts that were raised when there was nobody to tell, and are still open."""
-    is_posted = sa.exists().where(schema.outbox.c.alert == schema.alerts.c.id)
+    """Urgent alerts that are still open go to recipients who have been added since."""
     pressing = {"state": AlertState.OPEN, "is_urgent": True, "acknowledged_us": None}
-    for alert in records.all(schema.alerts, ~is_posted, **pressing):
-        announce(records, home_numbered(records, alert.home), alert)
+    for alert in records.all(schema.alerts, **pressing):
+        home, everyone = home_numbered(records, alert.home), recipients_of(records, alert.home)
+        posted = {message.recipient for message in records.all(schema.outbox, alert=alert.id)}
+        meant = chosen(everyone, Audience(alert.audience), AlertKind(alert.kind), True)
+        if home.live_us and (new := [own for own in meant if own.id not in posted]):
+            _escalate(records, home, alert, new)
 
 
 def call_off(records: Records, home: Row, alert: Row, ending: str, *, tell: bool) -> None:
@@ -108,9 +136,14 @@ def call_off(records: Records, home: Row, alert: Row, ending: str, *, tell: bool
         own = preferences(records.all(schema.recipients, id=message.recipient)[0])
         quiet_us = own.after_quiet_us(records.now_us, ZoneInfo(home.timezone))
         outbox.post(
-            *(records, message.recipient, Purpose.FOLLOW_UP, title),
+            records,
+            message.recipient,
+            Purpose.FOLLOW_UP,
+            title,
             ending if was_told else _since_ended(home, alert, ending),
-            **{"home": home.id, "alert": alert.id, "bundle": message.bundle},
+            home=home.id,
+            alert=alert.id,
+            bundle=message.bundle,
             due_us=records.now_us if message.is_urgent else quiet_us,
         )
 
@@ -127,7 +160,8 @@ def acknowledge(records: Records, home: Row, alert: Row, recipient: int | None =
     outbox.cancel(records, column.alert == alert.id, column.purpose != Purpose.FOLLOW_UP)
     sent = records.all(schema.outbox, alert=alert.id, state=Progress.SENT)
     others = {message.recipient for message in sent} - {recipient}
-    title, body = heading(home, alert), say("message.acknowledged", who=who)
+    title = say("message.in_hand", title=heading(home, alert))
+    body = say("message.acknowledged", who=who)
     for other in sorted(others) if alert.state == AlertState.OPEN else ():
         about = {"home": home.id, "alert": alert.id, "bundle": _bundle(alert, True)}
         outbox.post(records, other, Purpose.FOLLOW_UP, title, body, **about)

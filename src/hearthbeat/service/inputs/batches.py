@@ -2,9 +2,12 @@
 
 from typing import Annotated, NotRequired
 
+import polars as pl
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, with_config
 from typing_extensions import TypedDict
 
+from hearthbeat.service.delivery import problems
+from hearthbeat.service.store import schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.events import (
     AHEAD_US,
@@ -15,9 +18,12 @@ from hearthbeat.service.store.events import (
     batch_of,
 )
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.records import Records
 from hearthbeat.sources.home import Kind, Sensor
 from hearthbeat.sources.limits import MAX_NAME_CHARACTERS
+from hearthbeat.sources.naming import Values, names_a_sensor
 from hearthbeat.timeline.frame import to_us
+from hearthbeat.wording import say
 
 MAX_EVENTS = 20_000
 GATEWAY = "Gateway"
@@ -60,6 +66,20 @@ def spelled(value: bool | float | str | None) -> str | None:
     return None if value is None else str(value)
 
 
+def note_words(records: Records, home: int, batch: pl.DataFrame) -> None:
+    """A sensor that says `motion_detected` is not being watched, which nobody would guess."""
+    standing = {own.subject for own in records.all(schema.problems, home=home, ended_us=None)}
+    latest = batch.drop_nulls("spelling").unique("folded", keep="last")
+    for folded, name, value, spelling in latest["folded", "sensor", "value", "spelling"].rows():
+        if spelling == Values.WORDS.value and names_a_sensor(name):
+            message = say("problem.words", sensor=name, value=value)
+            problems.report(
+                records, f"values {folded}", home, message, after_us=problems.LASTING_US
+            )
+        elif f"values {folded}" in standing:
+            problems.mended(records, f"values {folded}", home)
+
+
 def take_batch(store: Store, home: int, events: list[Event]) -> Receipt:
     """An empty one says that the sender is running."""
     now_us = store.clock.now_us()
@@ -74,5 +94,10 @@ def take_batch(store: Store, home: int, events: list[Event]) -> Receipt:
     with store.writing() as records:
         told = {} if events else {GATEWAY: Sensor(GATEWAY, Kind.HUB)}
         stored = add_events(records, home, batch, Source.HTTP, told) * bool(events)
+        note_words(records, home, batch)
+        if any(own.time_us - now_us >= AHEAD_US for own in heard):
+            problems.report(records, "http ahead", home, say("problem.posted_ahead"))
+        elif stored:
+            problems.mended(records, "http ahead", home)
     refused = [place for place, is_kept in enumerate(is_timely) if not is_kept]
     return Receipt(stored=stored, known=len(timely) - stored, refused=refused)

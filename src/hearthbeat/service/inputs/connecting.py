@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.clock import Clock
+from hearthbeat.service.delivery import problems
 from hearthbeat.service.inputs.home_assistant import HomeAssistantLink, sensors_among
 from hearthbeat.service.inputs.home_assistant_api import HomeAssistantSettings, conversation
 from hearthbeat.service.inputs.link import Link, LinkError, in_words
@@ -61,6 +62,13 @@ def connect(records: Records, number: int, settings: HomeAssistantSettings | Mqt
     if isinstance(settings, MqttSettings):
         _check_unshared(records, number, settings)
         source = Source.MQTT
+        gaps.regain(records, number, Source.BRIDGE, (0, records.now_us))  # it may be another now
+        problems.mended(records, f"{source} bridge", number)
+    elif any(
+        own.settings["url"] == settings.url
+        for own in records.all(schema.links, schema.links.c.home != number, source=source)
+    ):
+        raise InputError("Another home already follows that Home Assistant.")
     if link := records.last(schema.links, home=number, source=source):
         records.change(schema.links, link.id, settings=given)
     else:

@@ -12,13 +12,20 @@ from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.events import AHEAD_US, Meaning, add_events, prepared
 from hearthbeat.service.store.gaps import Source
-from hearthbeat.service.store.homes import HomeChanges, add_home, change_home, home_settings, named
+from hearthbeat.service.store.homes import (
+    HomeChanges,
+    add_home,
+    by_name,
+    change_home,
+    folded_name,
+    home_settings,
+)
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.watching.shared import keep_outages
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.files.text import read_text
 from hearthbeat.sources.reading import Reading, read_with
-from hearthbeat.sources.settings import Settings, parse_settings
+from hearthbeat.sources.settings import HomeSettings, Settings, known_timezone, parse_settings
 from hearthbeat.timeline.frame import to_us
 from hearthbeat.watch.outages import shared_outages
 
@@ -31,6 +38,8 @@ class Imported:
     home: Row
     stored: int
     known: int
+    is_new: bool  # it had no sensors before
+    shares_sensors: bool
 
 
 def _heard(recording: Recording) -> pl.DataFrame:
@@ -51,6 +60,8 @@ def _span(recording: Recording) -> range:
 def store_recording(store: Store, home: Row, recording: Recording, who: str) -> Imported:
     heard, stored = _heard(recording), 0
     told = {sensor.name: sensor for sensor in recording.home.sensors}
+    with store.reading() as records:
+        before = {sensor.folded for sensor in records.all(schema.sensors, home=home.id)}
     for part in heard.iter_slices(EVENTS_AT_A_TIME):
         batch = prepared(part)
         with store.writing() as records:
@@ -59,19 +70,33 @@ def store_recording(store: Store, home: Row, recording: Recording, who: str) -> 
         if stored:
             gaps.around_history(records, home.id, _span(recording).start, _span(recording).stop)
         records.audit("history imported", home.id, f"{stored} events")
-    return Imported(home, stored, len(heard) - stored)
+    return Imported(
+        home, stored, len(heard) - stored, not before, any(name.lower() in before for name in told)
+    )
 
 
-def _settings(homes: Sequence[Row], given: Settings | None, name: str) -> Settings:
-    """A stored home's clock is the one that its files are read by."""
+class _WithStored(Settings):
+    """A stored home's files are read by its own clock and, unless others are given, settings."""
+
+    stored: dict[str, HomeSettings]
+
+    def of(self, home: str) -> HomeSettings:
+        return self.stored.get(folded_name(home)) or super().of(home)
+
+
+def _settings(
+    known: dict[str, Row], given: Settings | None, name: str, timezone: str | None
+) -> Settings:
     stored = {
-        home.name: (given.of(home.name) if given else home_settings(home)).model_copy(
+        key: (given.of(home.name) if given else home_settings(home)).model_copy(
             update={"timezone": home.timezone}
         )
-        for home in homes
+        for key, home in known.items()
     }
-    base = given or Settings()
-    return base.model_copy(update={"name": name, "homes": base.homes | stored})
+    values = dict(given or Settings()) | {"name": name, "stored": stored}
+    return _WithStored(stored={}).model_copy(
+        update=values | ({"timezone": timezone} if timezone else {})
+    )
 
 
 def import_history(
@@ -90,14 +115,13 @@ def import_history(
     given = None if text is None else parse_settings(text, home)
     with store.reading() as records:
         homes, now_us = records.all(schema.homes), records.now_us
-        name = name or (given.name if given and "name" in given.model_fields_set else None)
-        meant = named(records, name) if name else homes[0] if len(homes) == 1 else None
+    name = name or (given.name if given and "name" in given.model_fields_set else None)
+    known, timezone = by_name(homes, formerly=True), timezone and known_timezone(timezone)
+    meant = known.get(folded_name(name)) if name else homes[0] if len(homes) == 1 else None
     default = meant.name if meant else name or (UNNAMED if homes else Settings().name)
-    settings = _settings(homes, given, default)
-    if fallback := timezone or settings.timezone or (name and meant and meant.timezone):
-        settings = Settings.model_validate({"timezone": fallback}).model_copy(
-            update={key: value for key, value in settings if key != "timezone"}
-        )
+    settings = _settings(
+        known, given, default, timezone or (meant.timezone if name and meant else None)
+    )
     reading = read_with(list(files), settings, None, date_order, encoding).watchable()
     if name and len(reading.recordings) > 1:
         raise InputError("These files hold several homes, which keep their own names; name none.")
@@ -106,13 +130,19 @@ def import_history(
             raise InputError("Say which home these files are for, with --name.")
         if recording.home.timezone == "UTC" and not settings.of(recording.home.name).timezone:
             raise TimezoneNeededError("A new home needs its time zone; add --timezone.")
+        home_there = meant if name else known.get(folded_name(recording.home.name))
+        if home_there and timezone not in (None, home_there.timezone):
+            raise InputError(
+                f"{home_there.name} is in {home_there.timezone}, not {timezone}; leave "
+                "--timezone out, or correct the home with `hearthbeat setup`."
+            )
         if _span(recording).stop > now_us + AHEAD_US:
             raise InputError(f"{recording.source} runs into the future; check its time zone.")
     imported, outages = [], shared_outages(reading.recordings)
     for recording in reading.recordings:
         own = default if name else recording.home.name
         with store.writing(who) as records:
-            if row := named(records, own):
+            if row := known.get(folded_name(own)):
                 row = change_home(records, row.id, HomeChanges(settings=text))
             else:
                 new = HomeChanges(name=own, timezone=recording.home.timezone, settings=text)

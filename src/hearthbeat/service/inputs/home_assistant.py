@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hearthbeat.service.clock import SECOND_US
+from hearthbeat.service.clock import MILLISECOND_US, SECOND_US
 from hearthbeat.service.delivery.routing import acknowledge_all
 from hearthbeat.service.inputs.home_assistant_api import (
     Conversation,
@@ -108,11 +108,11 @@ class HomeAssistantLink(Link):
         booted_us = min(map(changed_us, states.values()))
         missed = (lost_us, first_us) if first_us > lost_us else None
         if is_first_time:
-            missed, lost_us = None, min(first_us, now_us)
+            missed, lost_us = missed if gap else None, min(first_us, now_us)
         elif booted_us > lost_us:
             before_us = lost_us if missed else max(t for t in (lost_us, *times_us) if t < booted_us)
             after_us = min(now_us, booted_us + STATES_FOLLOW_WITHIN_US)
-            missed = before_us + SECOND_US, max(first_us, after_us)
+            missed = before_us + MILLISECOND_US, max(first_us, after_us)
         began_us = self.memory.get("began_us", lost_us)
         running = [
             b for b in beats(HUB, lost_us, now_us) if b.time_us not in range(*missed or (0, 0))
@@ -120,7 +120,7 @@ class HomeAssistantLink(Link):
         self._keep([*self._standing(states, began_us), *running])
         with self.store.writing() as records:
             self.remember(records, began_us=began_us)
-            regain(records, self.home, self.source, missed)
+            regain(records, self.home, self.source, missed, however_short=booted_us > lost_us)
             self.connected(records)
         self.around.wake()
         self.heard_us = now_us

@@ -31,7 +31,7 @@ class HomeAssistantSettings(Strict):
     @classmethod
     def _base(cls, url: str) -> str:
         """People paste the address of the page that they have open."""
-        parts = urlsplit(url.strip())
+        parts = urlsplit(url.strip() if "://" in url else f"http://{url.strip()}")
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("give the whole address, such as http://homeassistant.local:8123")
         path = "/core" if parts.path.rstrip("/") == "/core" else ""  # as an add-on reaches it
@@ -107,8 +107,11 @@ class Conversation:
         start, end = (from_us(time_us, UTC).isoformat() for time_us in (start_us, end_us))
         found = self.ask(
             "history/history_during_period",
-            **{"entity_ids": names, "start_time": start, "end_time": end},
-            **{"include_start_time_state": with_first, "minimal_response": True},
+            entity_ids=names,
+            start_time=start,
+            end_time=end,
+            include_start_time_state=with_first,
+            minimal_response=True,
             no_attributes=True,
         )
         if found is None:

@@ -6,11 +6,13 @@ from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery.discovery import Discovery, topic_of
 from hearthbeat.service.delivery.problems import LASTING_US
 from hearthbeat.service.delivery.routing import acknowledge_all
+from hearthbeat.service.inputs.batches import note_words
 from hearthbeat.service.inputs.link import Link
 from hearthbeat.service.inputs.mqtt_client import MqttSettings, Session, session
 from hearthbeat.service.inputs.mqtt_messages import Digest, Last, Message, Zigbee, read_plain
 from hearthbeat.service.store import gaps, schema, sensors
 from hearthbeat.service.store.events import add_events, batch_of, latest_values
+from hearthbeat.service.store.gaps import Source
 from hearthbeat.service.store.homes import held
 from hearthbeat.service.store.records import Records
 from hearthbeat.sources.home import Kind, Sensor
@@ -28,7 +30,6 @@ MENDED_AFTER_US = 24 * HOUR_US  # one device that is set up right does not mend 
 class MqttLink(Link):
     _zigbee: Zigbee | None
     _advised_us: dict[str, int]
-    _is_bridge_online: bool
 
     def _recall(self, settings: MqttSettings) -> None:
         with self.store.reading() as records:
@@ -43,7 +44,6 @@ class MqttLink(Link):
         self._advised_us = {
             what: records.now_us for source, _, what in subjects if source == self.source and what
         }
-        self._is_bridge_online = "bridge" not in self._advised_us
 
     def _give_advice(self, records: Records, digest: Digest) -> None:
         advice = digest.advice | {"unreadable": bool(digest.unreadable)}
@@ -57,11 +57,10 @@ class MqttLink(Link):
                 del self._advised_us[what]
 
     def _follow_bridge(self, records: Records, is_online: bool) -> None:
-        if is_online and not self._is_bridge_online:
-            gaps.regain(records, self.home, self.source, (0, records.now_us))
-        elif not is_online:
-            gaps.lose(records, self.home, self.source, records.now_us)
-        self._is_bridge_online = is_online
+        if is_online:
+            gaps.regain(records, self.home, Source.BRIDGE, (0, records.now_us))
+        else:
+            gaps.lose(records, self.home, Source.BRIDGE, records.now_us)
         self.advise(records, "bridge", not is_online, LASTING_US)
 
     def _digest(self, messages: Sequence[Message]) -> Digest:
@@ -91,6 +90,7 @@ class MqttLink(Link):
                 add_events(
                     records, self.home, batch, self.source, {BRIDGE: Sensor(BRIDGE, Kind.HUB)}
                 )
+                note_words(records, self.home, batch)
             if digest.is_bridge_online is not None:
                 self._follow_bridge(records, digest.is_bridge_online)
             self._give_advice(records, digest)
@@ -117,15 +117,13 @@ class MqttLink(Link):
                 schema.problems, subject=self.source, home=self.home, ended_us=None
             )
         is_whole = broker.is_resumed and not was_away and held_for_us < BROKER_HOLDS
+        is_whole &= not (self._zigbee and self._zigbee.was_away)
         is_whole &= not self._advised_us.keys() & {"qos", "last_seen", "stamps"}
         with self.store.writing() as records:
             self.remember(records, had_session=True)
             self.advise(records, "session", is_forgotten)
             self.advise(records, "queue", held_for_us >= BROKER_HOLDS)
-            if self._is_bridge_online:
-                gaps.regain(
-                    records, self.home, self.source, None if is_whole else (0, records.now_us)
-                )
+            gaps.regain(records, self.home, self.source, None if is_whole else (0, records.now_us))
             self.connected(records)
         self.around.wake()
 

@@ -94,6 +94,7 @@ class Zigbee:
     _own_names: dict[str, str] = field(default_factory=dict)
     _offline: dict[str, dict[str, float]] = field(default_factory=dict)
     _beat_us: int = 0
+    was_away: bool = False  # while we were
     has_devices: bool = False
     has_availability: bool = False
 
@@ -110,6 +111,8 @@ class Zigbee:
     def _say(self, heard: Heard, number: float | None, seen_us: int) -> Heard:
         last = self.last.get(heard.sensor.lower())
         time_us = max(heard.time_us, last.time_us + MILLISECOND_US if last else 0)
+        if time_us - heard.time_us > CLEARS_WITHIN_US:  # old movement must never pass for new
+            time_us = heard.time_us
         self.last[heard.sensor.lower()] = Last(
             time_us, max(seen_us, last.seen_us if last else 0), number
         )
@@ -122,17 +125,22 @@ class Zigbee:
         )
         for sensor in (f"{device} {key}" for key in (*zigbee.SENSES, "battery")):
             last = self.last.get(sensor.lower())
+            # One that the broker held happened at some time after the report before it.
+            time_us = last.time_us if last and message.is_delayed else message.time_us
             if last and not is_online and last.number is not None:
                 before[sensor] = last.number
-                yield self._say(
-                    Heard(message.time_us, sensor, "unavailable", Meaning.STATE), None, 0
-                )
+                yield self._say(Heard(time_us, sensor, "unavailable", Meaning.STATE), None, 0)
             elif last and is_online and last.number is None and sensor in before:
-                restated = Heard(message.time_us, sensor, str(before[sensor]), Meaning.OLD)
+                restated = Heard(time_us, sensor, str(before[sensor]), Meaning.OLD)
                 yield self._say(restated, before[sensor], 0)
 
     def _news(
-        self, message: Message, heard: Heard, number: float | None, seen_us: int | None
+        self,
+        message: Message,
+        heard: Heard,
+        number: float | None,
+        seen_us: int | None,
+        digest: Digest,
     ) -> Heard | None:
         last = self.last.get(heard.sensor.lower())
         is_same = bool(last and last.number == number)
@@ -145,8 +153,12 @@ class Zigbee:
             )
         if not last or seen_us > last.seen_us:
             return self._say(heard._replace(time_us=seen_us), number, seen_us)
-        if is_same or last.number is None or seen_us < last.seen_us - SAME_REPORT_US:
+        if is_same or last.number is None:
             return None
+        if seen_us < last.seen_us - SAME_REPORT_US:
+            is_live = not (message.is_delayed or message.is_retained)
+            digest.note("stamps", is_live)  # the bridge's clock has gone back
+            return self._say(heard, number, 0) if is_live else None
         # The bridge's own timer clears motion, without the device being seen.
         clears = number == 0 and heard.sensor.endswith(("occupancy", "presence"))
         time_us = min(message.time_us, seen_us + (CLEARS_WITHIN_US if clears else 0))
@@ -180,13 +192,16 @@ class Zigbee:
                 self.has_devices = True
                 name = self._own_names.get(device, device) + sensor.removeprefix(device)
                 heard = Heard(message.time_us, name, value, Meaning.STATE, device)
-                news = self._news(message, heard, number, digest.trusted_us(message, seen_us))
+                news = self._news(
+                    message, heard, number, digest.trusted_us(message, seen_us), digest
+                )
                 digest.heard += [news] if news else []
             elif device:
                 own = self._own_names.get(device, device)
                 digest.heard += self._availability(message, own, value == "on")
             elif message.topic.endswith("/bridge/state"):
                 digest.is_bridge_online = value == "on"
+                self.was_away |= message.is_delayed and not message.is_retained
             elif not message.is_delayed and message.time_us // BEAT_US > self._beat_us // BEAT_US:
-                self._beat_us = message.time_us
+                self._beat_us, digest.is_bridge_online = message.time_us, True
                 digest.heard.append(Heard(message.time_us, zigbee.BRIDGE, "on", Meaning.STATE))

@@ -39,6 +39,8 @@ def back_up(store: Store, path: Path, who: str) -> None:
     """Of one moment, while the service runs."""
     if path.exists():
         raise InputError(f"{path} exists; name a new file.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
     with _scratch(path.parent) as (partial, engine):
         migrate(engine)
         with store.reading() as records, engine.begin() as target:

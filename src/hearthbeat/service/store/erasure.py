@@ -5,6 +5,7 @@ import shutil
 import sqlalchemy as sa
 
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.homes import held, local
 from hearthbeat.service.store.options import options
@@ -33,6 +34,7 @@ def _prune_home(records: Records, number: int, before_us: int) -> int:
         schema.outages: schema.outages.c.end_us < before_us,
         schema.verdicts: schema.verdicts.c.date < day,
         schema.alerts: sa.and_(alerts.time_us < before_us, alerts.state != schema.AlertState.OPEN),
+        schema.reviews: schema.reviews.c.date < day,
         schema.notes: schema.notes.c.date < day,
         schema.periods: schema.periods.c.last < day,
     }
@@ -52,7 +54,7 @@ def prune(store: Store) -> None:
         records.remove(schema.outbox, schema.outbox.c.due_us < before_us)
     for home in homes:
         with store.writing() as records:
-            is_live = home.live_us is not None
-            if _prune_home(records, home.id, before_us) and not is_live:
+            if _prune_home(records, home.id, before_us) and not home.live_us:
                 drop_checkpoints(store, home.id)  # a live home's are replaced day by day
+        Archive(store, home.id).forget_before(local(home, before_us).date())
     store.scrub()

@@ -86,11 +86,17 @@ def add_events(
 ) -> int:
     """Returns how many of a `prepared` batch were new. `told` describes sensors by name."""
     home = held(records, number)
-    if (batch := batch.filter(pl.col("time_us") >= (home.pruned_us or 0))).is_empty():
+    time = pl.col("time_us")
+    pauses = gaps.pauses_from(records, number, batch.select(time.min()).item() or 0)
+    unpaused = (~time.is_between(own.start_us, own.end_us, "left") for own in pauses)
+    if (batch := batch.filter(time >= (home.pruned_us or 0), *unpaused)).is_empty():
         return 0
     named = sensors.register(records, number, batch, source, told or {})
     rows = batch.select(
-        *("time_us", "value", "spelling", "meaning"),
+        "time_us",
+        "value",
+        "spelling",
+        "meaning",
         home=pl.lit(number),
         sensor=pl.col("folded").replace_strict({name: s.id for name, s in named.items()}),
         arrival=pl.int_range(pl.len()) + home.arrivals,

@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from hearthbeat.service.clock import MILLISECOND_US
 from hearthbeat.service.store import schema
-from hearthbeat.service.store.homes import judge_again
+from hearthbeat.service.store.homes import home_numbered, judge_again
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources.coverage import EXPORTS_JOIN_WITHIN
-from hearthbeat.timeline.frame import MINUTE_US
+from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 
 SHORTEST_US = MINUTE_US
 JOIN_WITHIN_US = EXPORTS_JOIN_WITHIN // timedelta(microseconds=1)
@@ -23,8 +23,15 @@ JOIN_WITHIN_US = EXPORTS_JOIN_WITHIN // timedelta(microseconds=1)
 class Source(StrEnum):
     HOME_ASSISTANT = "home-assistant"
     MQTT = "mqtt"
+    BRIDGE = "bridge"  # Zigbee2MQTT, behind the broker
     HTTP = "http"
     IMPORT = "import"  # its gap is the time from the end of a file to whatever comes next
+    PAUSE = "pause"  # at the resident's wish
+
+
+def covers(gap: Row, source: str) -> bool:
+    is_behind = gap.source == Source.BRIDGE and source == Source.MQTT
+    return is_behind or gap.source in (Source.IMPORT, Source.PAUSE, source)
 
 
 def gaps_from(records: Records, home: int, start_us: int) -> Sequence[Row]:
@@ -56,12 +63,19 @@ def lose(records: Records, home: int, source: Source, since_us: int) -> None:
         _add(records, home, source, since_us, noticed_us=records.now_us)
 
 
-def regain(records: Records, home: int, source: Source, missed: tuple[int, int] | None) -> None:
+def regain(
+    records: Records,
+    home: int,
+    source: Source,
+    missed: tuple[int, int] | None,
+    *,
+    however_short: bool = False,
+) -> None:
     """`missed` is the time that the source has not filled in, if any."""
     if not (gap := open_gap(records, home, source)):
         return
     start_us, end_us = (max(missed[0], gap.start_us), missed[1]) if missed else (0, 0)
-    if end_us - start_us < SHORTEST_US:
+    if end_us - start_us < (1 if however_short else SHORTEST_US):
         _take_back(records, gap)
         return
     if start_us > gap.start_us:
@@ -92,9 +106,31 @@ def around_history(records: Records, home: int, first_us: int, last_us: int) -> 
 
     before_us = nearest(sa.func.max(time), time < first_us)
     after_us = nearest(sa.func.min(time), time > last_us)
+    live_us = home_numbered(records, home).live_us
     for start_us, end_us in ((before_us, first_us), (last_us, after_us)):
+        end_us = min(end_us or live_us, live_us) if live_us else end_us  # a silence since is real
         if start_us is None or (end_us and end_us - start_us <= JOIN_WITHIN_US):
             continue
         start_us += MILLISECOND_US
         if not records.last(schema.gaps, home=home, source=Source.IMPORT, start_us=start_us):
             _add(records, home, Source.IMPORT, start_us, end_us=end_us, noticed_us=0)
+
+
+def pauses_from(records: Records, home: int, start_us: int) -> Sequence[Row]:
+    return records.all(schema.gaps, schema.gaps.c.end_us > start_us, home=home, source=Source.PAUSE)
+
+
+def resume(records: Records, home: int) -> None:
+    for gap in pauses_from(records, home, records.now_us):
+        _end(records, gap, max(records.now_us, gap.start_us + 1))
+        records.audit("pause ended", home)
+
+
+def pause(records: Records, home: int, hours: int) -> None:
+    """Nothing is stored or raised until it ends, which it does by itself."""
+    end_us = records.now_us + hours * HOUR_US
+    if running := pauses_from(records, home, records.now_us):
+        records.change(schema.gaps, running[0].id, end_us=end_us)
+    else:
+        _add(records, home, Source.PAUSE, records.now_us, end_us=end_us, noticed_us=0)
+    records.audit("paused", home, f"{hours} h")

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 import tomli_w
 from pydantic import Field, StringConstraints
 
+from hearthbeat.detectors.deviation_cost import check_rules
 from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.options import Sensitivity
 from hearthbeat.service.store import schema
@@ -44,7 +45,7 @@ class MarkedPeriod(Period):
 
 class Note(Strict):
     date: Date
-    text: Prose
+    text: Prose = Field(min_length=1)
     alert: Numbered | None = None
 
 
@@ -62,9 +63,20 @@ def home_numbered(records: Records, number: int) -> Row:
     return home
 
 
+def folded_name(name: str) -> str:
+    return " ".join(name.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+
+
+def by_name(homes: Sequence[Row], *, formerly: bool = False) -> dict[str, Row]:
+    former = {folded_name(name): h for h in homes for name in h.former_names if formerly}
+    return former | {folded_name(home.name): home for home in homes}
+
+
 def named(records: Records, name: str) -> Row | None:
-    wanted = name.strip().casefold()
-    return next((h for h in records.all(schema.homes) if h.name.casefold() == wanted), None)
+    names = records.connection.execute(sa.select(schema.homes.c.id, schema.homes.c.name))
+    wanted = folded_name(name)
+    number = next((number for number, own in names.all() if folded_name(own) == wanted), None)
+    return records.last(schema.homes, id=number) if number else None
 
 
 def chosen_home(records: Records, name: str | None) -> Row:
@@ -112,7 +124,9 @@ def _checked(records: Records, changes: HomeChanges, home: Row | None) -> dict[s
         raise InputError(f"There is already a home named {same.name}.")
     if changes.settings is not None:
         name = changes.name or (home.name if home else "")
-        if zone := parse_settings(changes.settings, "home.toml").of(name).timezone:
+        own = parse_settings(changes.settings, "home.toml").of(name)
+        check_rules(own.marker_rules)
+        if zone := own.timezone:
             values.setdefault("timezone", zone)
         values["settings"] = _own_part(changes.settings, name)
     if "timezone" in values:
@@ -123,7 +137,10 @@ def _checked(records: Records, changes: HomeChanges, home: Row | None) -> dict[s
 def add_home(records: Records, given: HomeChanges) -> Row:
     values = {"sensitivity": Sensitivity.NORMAL} | _checked(records, given, None)
     if not {"name", "timezone"} <= values.keys():
-        raise InputError("A new home needs a name, and a time zone such as Europe/London.")
+        raise InputError(
+            f"There is no home {given.name or 'yet'}; a new one needs a name, and a time zone "
+            "such as Europe/London."
+        )
     home = records.add(schema.homes, **values)
     records.audit("home added", home.id)
     return home
@@ -133,7 +150,10 @@ def change_home(records: Records, number: int, changes: HomeChanges) -> Row:
     home = held(records, number)
     given = _checked(records, changes, home)
     if values := {name: value for name, value in given.items() if getattr(home, name) != value}:
-        records.change(schema.homes, number, **values)
+        former = [*home.former_names, *[home.name] * ("name" in values)]
+        records.change(schema.homes, number, former_names=former, **values)
+        if (zone := home_settings(now := held(records, number)).timezone) and zone != now.timezone:
+            records.change(schema.homes, number, settings=with_settings(now).settings)
         # A new name or sensitivity does not rewrite what was said in the past.
         is_correction = bool(values.keys() & {"timezone", "settings"})
         judge_again(records, number, 0 if is_correction else records.now_us, revised=True)
@@ -146,10 +166,26 @@ def home_settings(home: Row) -> HomeSettings:
     return settings.of(next(iter(settings.homes), ""))  # it may have been renamed since
 
 
+def with_settings(home: Row, **sections: object) -> HomeChanges:
+    """Its `home.toml` with these in place of what it had."""
+    given = {key.lower(): value for key, value in tomllib.loads(home.settings).items()}
+    for own in (given, *given.get("homes", {}).values()):
+        for key in [key for key in own if key.lower() in (*sections, "timezone")]:
+            del own[key]
+    return HomeChanges(settings=tomli_w.dumps(given | sections))
+
+
 def described(records: Records, home: Row, sensors: Sequence[Row]) -> Home:
-    marked: dict[str, list[dict[str, date]]] = {"away": [], "expected": []}
+    marked: dict[str, list[object]] = {"away": [], "expected": [], "not_learned": [], "faults": []}
     for period in records.all(schema.periods, home=home.id):
         marked[period.kind].append({"from": period.first, "to": period.last})
+    for review in records.all(schema.reviews, home=home.id):
+        if review.outcome in schema.EXPECTED_OUTCOMES:
+            marked["expected"].append({"from": review.date, "to": review.date})
+        elif review.outcome != schema.Outcome.FALSE_ALARM:
+            marked["not_learned"].append(review.date)
+        if review.sensor:
+            marked["faults"].append({"sensor": review.sensor, "confirmed": review.date})
     settings = home_settings(home)
     plans = settings.together_with(Plans.model_validate(marked))
     found = (Sensor(s.name, Kind(s.kind), s.room and Room(s.room)) for s in sensors)

@@ -1,6 +1,6 @@
 """The settings that hold for the whole service."""
 
-from pydantic import AnyHttpUrl, Field
+from pydantic import AnyHttpUrl, Field, field_validator
 
 from hearthbeat.service.store.records import Records
 from hearthbeat.sources.plans import Strict
@@ -15,6 +15,13 @@ class Options(Strict):
     )
     retention_days: int | None = Field(default=None, ge=90, le=36_500)
     escalate_minutes: int = Field(default=15, ge=1, le=240)
+
+    @field_validator("public_url")
+    @classmethod
+    def _at_the_root(cls, url: AnyHttpUrl | None) -> AnyHttpUrl | None:
+        if url and (url.path not in (None, "/") or url.query or url.username):
+            raise ValueError("give the host alone, such as https://mum.example.org")
+        return url
 
     def link(self, path: str) -> str | None:
         return f"{str(self.public_url).rstrip('/')}{path}" if self.public_url else None

@@ -18,6 +18,21 @@ class AlertState(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
+class Outcome(StrEnum):
+    CONCERN = "concern"
+    VISITOR = "visitor"
+    TRIP = "trip"
+    HOSPITAL = "hospital"
+    FAULT = "fault"
+    FALSE_ALARM = "false-alarm"
+
+    @property
+    def group(self) -> str:
+        return "expected" if self in EXPECTED_OUTCOMES else self
+
+
+EXPECTED_OUTCOMES = (Outcome.VISITOR, Outcome.TRIP, Outcome.HOSPITAL)
+
 metadata = sa.MetaData(
     naming_convention={
         "ix": "ix_%(table_name)s_%(column_0_name)s",
@@ -49,6 +64,7 @@ facts = sa.Table("facts", metadata, Column("name", Text, primary_key=True), _giv
 homes = _numbered(
     "homes",
     _given("name", Text, unique=True),
+    _given("former_names", JSON, default=list),  # by which files may still know it
     _given("timezone", Text),
     _given("sensitivity", Text),
     _given("settings", Text, default=""),  # as home.toml
@@ -139,12 +155,12 @@ verdicts = sa.Table(
 alerts = _numbered(
     "alerts",
     _of("home", "homes"),
-    _given("time_us", BigInteger),
+    _given("time_us", BigInteger, index=True),
     _given("kind", Text),
     _given("audience", Text),
     _given("message", Text),
     _given("is_urgent", Boolean),
-    _given("state", Text),
+    _given("state", Text, index=True),
     Column("ended_us", BigInteger),
     Column("ending", Text),
     Column("acknowledged_us", BigInteger),
@@ -177,6 +193,18 @@ notes = _numbered(
     _given("date", Date),
     _of("alert", "alerts", optional=True),
     _given("text", Text),
+    _given("author", Text),
+    _given("time_us", BigInteger),
+)
+
+reviews = _numbered(
+    "reviews",
+    _of("home", "homes"),
+    _given("date", Date),
+    _of("alert", "alerts", optional=True),  # none for one of the day as a whole
+    _given("outcome", Text),
+    Column("sensor", Text),
+    _given("note", Text),
     _given("author", Text),
     _given("time_us", BigInteger),
 )
@@ -214,6 +242,7 @@ users = _numbered(
     _given("name", Text, unique=True),
     Column("password_hash", Text),
     _given("is_administrator", Boolean),
+    _given("is_resident", Boolean, default=False),
 )
 
 grants = sa.Table(

@@ -56,8 +56,13 @@ def register(
         if sensor is None:
             known[folded] = records.add(
                 schema.sensors,
-                **{"home": home, "name": name, "folded": folded, "source": source},
-                **{"hint": hint or "", "is_described": bool(given), "first_us": first_us},
+                home=home,
+                name=name,
+                folded=folded,
+                source=source,
+                hint=hint or "",
+                is_described=bool(given),
+                first_us=first_us,
                 **(_described(given) if given else _from_its_name(name, None, hint or "")),
             )
             judge_again(records, home, first_us, revised=True)

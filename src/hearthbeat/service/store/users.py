@@ -22,9 +22,12 @@ _HASHER, _HASHING = PasswordHasher(time_cost=2, memory_cost=19 * 1024, paralleli
 
 
 class Invitation(Strict):
+    """What is left out stays as it was."""
+
     name: Name
-    is_administrator: bool = False
-    homes: tuple[Numbered, ...] = ()
+    is_administrator: bool | None = None
+    is_resident: bool | None = None  # sees their own present state, and can pause the watch
+    homes: tuple[Numbered, ...] | None = None
 
 
 def folded(name: str) -> str:
@@ -57,21 +60,51 @@ def set_access(records: Records, given: Invitation) -> Row:
     user = user_named(records, given.name) or records.add(
         schema.users, name=given.name, is_administrator=False
     )
-    if not given.is_administrator:
+    if given.is_administrator is False or given.is_resident:
         _keep_an_administrator(records, user)
-    records.change(schema.users, user.id, is_administrator=given.is_administrator)
-    records.remove(schema.grants, user=user.id)
-    for home in set(given.homes):
+    role = given.model_dump(exclude_none=True, exclude={"name", "homes"})
+    role |= {"is_administrator": False} if given.is_resident else {}
+    role |= {"is_resident": False} if role.get("is_administrator") else {}
+    if role:
+        records.change(schema.users, user.id, **role)
+    if given.homes is not None:
+        records.remove(schema.grants, user=user.id)
+    for home in set(given.homes or ()):
         records.add(schema.grants, user=user.id, home=held(records, home).id)
-    access = "administrator" if given.is_administrator else f"homes {sorted(given.homes)}"
-    records.audit("access set", detail=f"{user.name}: {access}")
-    return user
+    records.audit("access set", detail=given.model_dump_json(exclude_none=True))
+    return records.all(schema.users, id=user.id)[0]
 
 
 def add_first_administrator(records: Records, name: str) -> Row:
     if user_named(records, name) or not (name.strip() and name.isprintable() and len(name) < 300):
         raise InputError(say("page.name_taken"))
     return set_access(records, Invitation(name=name, is_administrator=True))
+
+
+def let_in(records: Records, name: str, home: int, *, is_resident: bool = False) -> Row:
+    """To one more home."""
+    if not (user := user_named(records, name)):
+        return set_access(records, Invitation(name=name, homes=(home,), is_resident=is_resident))
+    if user.is_resident != is_resident:
+        raise InputError(say("setup.other_role", name=user.name))
+    if not (user.is_administrator or records.last(schema.grants, user=user.id, home=home)):
+        records.add(schema.grants, user=user.id, home=home)
+        records.audit("access given", home, user.name)
+    return user
+
+
+def shut_out(records: Records, user: Row, home: int) -> None:
+    """Of that home; and altogether, if that leaves them none."""
+    records.remove(schema.grants, user=user.id, home=home)
+    records.audit("access taken away", home, user.name)
+    if user.is_administrator or not records.last(schema.grants, user=user.id):
+        remove_user(records, user.id)
+
+
+def users_of(records: Records, home: int) -> Sequence[Row]:
+    """Administrators too."""
+    granted = schema.users.c.id.in_(sa.select(schema.grants.c.user).filter_by(home=home))
+    return records.all(schema.users, granted | schema.users.c.is_administrator)
 
 
 def welcome_path(records: Records, user: int | None) -> str:

@@ -4,40 +4,21 @@ They are a cache: without them the same state is learned again from the stored e
 pickles, so they stay in the private data folder and are no part of a backup.
 """
 
-import hashlib
 import logging
 import pickle
-from functools import cache
 from pathlib import Path
 
-import numpy as np
-import polars as pl
-
-import hearthbeat
 from hearthbeat.folders import private_folder, write_whole
+from hearthbeat.service.store.digests import code_digest, digest
 
 KEPT = 3
 log = logging.getLogger(__name__)
 
 
-def digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
-
-
-def package_digest(pattern: str) -> str:
-    paths = sorted(Path(hearthbeat.__file__).parent.rglob(pattern))
-    return digest(*(path.read_bytes() for path in paths))
-
-
-@cache
-def _code() -> str:
-    return " ".join((*map(package_digest, ("*.py", "*.toml")), np.__version__, pl.__version__))
-
-
 class Checkpoints:
     def __init__(self, folder: Path, *learned_under: object) -> None:
         """One is good only for the same code, and the same `learned_under`."""
-        self._folder, self.key = folder, digest(repr((_code(), learned_under)).encode())
+        self._folder, self.key = folder, digest(repr((code_digest(), learned_under)).encode())
 
     def _paths(self) -> dict[int, Path]:
         """Newest first."""

@@ -14,8 +14,9 @@ import sqlalchemy as sa
 
 from hearthbeat.judge import JudgedDay
 from hearthbeat.monitor import Monitor
-from hearthbeat.service.delivery import routing
+from hearthbeat.service.delivery import outbox, routing
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.gaps import pauses_from
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, Frame
@@ -32,6 +33,7 @@ SAME_WITHIN_US = {
 SENSOR_ALERTS_ALIKE = 0.8
 # What was said of the first weeks that are still kept rested on events that no longer are.
 LEARNED_FROM_US = 35 * DAY_US
+RESUMES_IN_US = 3 * MINUTE_US
 NEED_A_PERSON = set(AlertKind) - {*MORNING_KINDS, AlertKind.SENSOR}
 
 
@@ -84,7 +86,7 @@ def _likeness(alert: Alert, row: Row, is_open: bool) -> float:
 def _matched(
     alerts: Sequence[Alert], stored: Sequence[Row], since_us: int
 ) -> Iterator[tuple[Alert | None, Row | None]]:
-    """Each with its stored self, if it has one; then the stored ones that are left."""
+    """The stored ones that match none; then each alert, with its stored self if it has one."""
     left = {(row.time_us, row.kind, row.message): row for row in stored}
     exact = {alert: left.pop(alert[:3], None) for alert in alerts}
     # What was said before `since_us` stands, but a new version may word an open alert anew.
@@ -99,14 +101,17 @@ def _matched(
             ]
             best, nearest = max(scored, key=lambda pair: pair[0], default=(0, None))
             if best and nearest:
-                loose.remove(row := nearest)
-        yield alert, row
+                loose.remove(nearest)
+                exact[alert] = nearest
     yield from ((None, row) for row in loose)
+    yield from exact.items()
 
 
 def _no_longer_found(records: Records, home: Row, row: Row, since_us: int) -> None:
     if row.time_us <= since_us:
         records.change(schema.alerts, row.id, state=AlertState.OVER)
+        message = schema.outbox.c
+        outbox.cancel(records, message.alert == row.id, message.purpose == outbox.Purpose.REMINDER)
     elif row.state != AlertState.WITHDRAWN:
         ending = say("message.withdrawn")
         records.change(schema.alerts, row.id, state=AlertState.WITHDRAWN, ending=ending)
@@ -126,6 +131,15 @@ def _found_again(records: Records, home: Row, row: Row, found: dict[str, Any]) -
         routing.announce(records, home, records.all(schema.alerts, id=row.id)[0])
     elif was_open and found["ending"]:
         routing.call_off(records, home, row, found["ending"], tell=True)
+
+
+def _is_paused(records: Records, home: Row, alert: Alert, is_open: bool) -> bool:
+    """What is raised in a pause counts only if it is still the case once that is well over."""
+    return alert.kind not in MORNING_KINDS and any(
+        pause.start_us <= alert.time_us
+        and (not is_open or records.now_us < pause.end_us + RESUMES_IN_US)
+        for pause in pauses_from(records, home.id, alert.time_us - RESUMES_IN_US)
+    )
 
 
 def has_said_more(records: Records, home: int, after_us: int) -> bool:
@@ -171,7 +185,9 @@ def settle(
         }
         if row:
             _found_again(records, home, row, values)
-        elif is_open or alert.time_us >= since_us:
+        elif (is_open or alert.time_us >= since_us) and not _is_paused(
+            records, home, alert, is_open
+        ):
             is_urgent = alert.kind in NEED_A_PERSON or alert in found.blind
             told = {"kind": alert.kind, "audience": alert.audience, "is_urgent": is_urgent}
             routing.announce(

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from threading import Lock
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
+from hearthbeat.judge import JudgedDay
 from hearthbeat.models import Models
 from hearthbeat.monitor import Monitor
 from hearthbeat.options import Sensitivity
 from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.store import events, schema
+from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.gaps import gaps_from
+from hearthbeat.service.store.gaps import gaps_from, pauses_from
 from hearthbeat.service.store.homes import described, held
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.watching.backlog import Backlog
 from hearthbeat.service.watching.checkpoints import KEPT, Checkpoints
-from hearthbeat.service.watching.findings import Findings, has_said_more, settle
+from hearthbeat.service.watching.findings import RESUMES_IN_US, Findings, has_said_more, settle
 from hearthbeat.service.watching.marking import Fittings, Marker
 from hearthbeat.service.watching.shared import NOTHING_HEARD, outages_of, with_heard
 from hearthbeat.sources.home import ACTIVITY_KINDS, Kind
@@ -49,10 +52,13 @@ class LiveHome:
         self._store, self._number, self._models, self._model = store, number, models, model
         self._revision, self._key = -1, ""
         self._found, self.is_settled = Findings(), False
+        self._archive, self._lock = Archive(store, number), Lock()
+        self._preview: tuple[int, list[JudgedDay]] = (0, [])
         self._backlog = Backlog(store.clock)
         self.learned: Learned | None = None
         self.present: Present = nothing_seen()
-        self.is_behind = True
+        self.paused_until_us = 0
+        self.is_behind, self._is_resuming = True, False
         self.due_us = self.seen_us = 0  # in elapsed time
 
     def _describe(self, records: Records, home: Row) -> None:
@@ -60,8 +66,12 @@ class LiveHome:
         fittings = self._fittings = Fittings(described(records, home, sensors), sensors)
         self._checkpoints = Checkpoints(
             self._store.checkpoints / str(home.id),
-            *(self._model, home.sensitivity),
-            *(fittings.home, fittings.facts, fittings.values, fittings.sources),
+            self._model,
+            home.sensitivity,
+            fittings.home,
+            fittings.facts,
+            fittings.values,
+            fittings.sources,
         )
         if self._checkpoints.key != self._key:
             self.learned = None
@@ -84,6 +94,7 @@ class LiveHome:
             saved = self._checkpoints.newest()
             self.learned = saved if isinstance(saved, Learned) else self._unlearned(home)
             self._found, self.is_settled = Findings(), False
+            self._preview = 0, self._preview[1]
         return self.learned
 
     def _unlearned(self, home: Row) -> Learned:
@@ -105,6 +116,10 @@ class LiveHome:
         last_long_us = (target_us // DAY_US - KEPT) * DAY_US
         return min(target_us, max(day_us + DAY_US, min(day_us + STRIDE_US, last_long_us)))
 
+    def _keep(self, judged: Sequence[JudgedDay]) -> None:
+        self._found.add_days(judged, self._fittings.home.timezone)
+        self._archive.keep(judged)
+
     def _feed(self, learned: Learned, marked: pl.DataFrame, outages: Sequence[Outage]) -> None:
         home = self._fittings.home
         if spot := home.names(frozenset({Kind.SPOT_READING})):
@@ -112,7 +127,7 @@ class LiveHome:
         if not home.names(ACTIVITY_KINDS):
             return
         until = from_us(learned.until_us, ZoneInfo("UTC"))
-        self._found.add_days(learned.monitor.feed(marked, until, outages), home.timezone)
+        self._keep(learned.monitor.feed(marked, until, outages))
         self._found.add_notices(learned.monitor)
         learned.hearing = with_heard(learned.hearing, home, marked, learned.until_us)
 
@@ -120,18 +135,32 @@ class LiveHome:
         before, self.present = self.present.open_alerts, learned.monitor.present()
         self.seen_us = self._store.clock.elapsed_us()
         self._backlog.caught_up()
-        if self.is_settled and not self._found and before == self.present.open_alerts:
+        is_same = not self._found and before == self.present.open_alerts
+        if self.is_settled and is_same and not self._is_resuming:
             return
         if not is_live:
-            self._found.add_days(learned.monitor.preview(), self._fittings.home.timezone)
+            self._keep(learned.monitor.preview())
         with self._store.writing() as records:
             home = held(records, self._number)
             settle(records, home, self._found, self.present.open_alerts, self._model)
             records.change(schema.homes, home.id, judged_us=learned.until_us)
         self._found, self.is_settled = Findings(), True
 
+    def unsettled_days(self) -> list[JudgedDay]:
+        """Today, and yesterday until its night is over. For other threads."""
+        with self._lock:
+            if self.learned and self.is_settled:
+                minute = self.learned.until_us // MINUTE_US
+                if self._preview[0] != minute:
+                    self._preview = minute, self.learned.monitor.preview()
+            return self._preview[1]
+
     def step(self) -> None:
         """One stride. If it raises, this object must not be used again."""
+        with self._lock:
+            self._step()
+
+    def _step(self) -> None:
         # In one transaction, so that an event is either read here or counts as a change.
         with self._store.writing() as records:
             home, now_us = held(records, self._number), records.now_us
@@ -145,6 +174,9 @@ class LiveHome:
             span = range(start_us, max(start_us, self._stride_end_us(records, start_us, target_us)))
             stored = events.stored_events(records, home.id, span.start, span.stop)
             outages = outages_of(records, home.id, span)
+            pauses = pauses_from(records, home.id, start_us - 2 * RESUMES_IN_US)
+            self.paused_until_us = max((pause.end_us for pause in pauses), default=0)
+            self._is_resuming = any(pause.end_us <= now_us for pause in pauses)
             # Waiting for a source can leave it short of an alert, which is no cause to withdraw it.
             is_waiting = home.live_us and target_us < now_us - LAG_US and not self.is_settled
             is_short = is_waiting and has_said_more(records, home.id, span.stop)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from hearthbeat.service.store.events import Meaning
-from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.gaps import covers
 from hearthbeat.service.store.records import Row
 from hearthbeat.sources.events import SCHEMA, mark_events
-from hearthbeat.sources.home import Home
+from hearthbeat.sources.home import CONTACT_KINDS, Home
 from hearthbeat.sources.naming import Values
 from hearthbeat.sources.recording import WORDS_AS_ZERO, is_misfit
 from hearthbeat.sources.rows import Reports
@@ -24,6 +24,7 @@ PARSED = pl.Schema(
         "replay": pl.Boolean(),
     }
 )
+Edge = tuple[int, bool, Row]  # a time, whether the gap opens or closes then, and the gap
 
 
 class Fittings:
@@ -67,6 +68,19 @@ def _shaping_the_next(rows: pl.DataFrame) -> pl.DataFrame:
 class Marker:
     _context: pl.DataFrame = field(default_factory=PARSED.to_frame)
     _before_gap: dict[str, float] = field(default_factory=dict)  # of the sensors that are in one
+    _unconfirmed: set[str] = field(default_factory=set)
+
+    def _confirming(self, heard: pl.DataFrame) -> pl.DataFrame:
+        """A door may have moved in a gap, so its first report afterwards is no sign of life."""
+        names = set(heard["sensor"]) if self._before_gap or self._unconfirmed else set()
+        doubted, self._unconfirmed = self._unconfirmed & names, self._unconfirmed - names
+        self._before_gap = {n: was for n, was in self._before_gap.items() if n not in names}
+        if not doubted:
+            return heard
+        is_first = pl.col("sensor").is_in(doubted) & pl.col("sensor").is_first_distinct()
+        return heard.with_columns(
+            pl.col("replay") | (is_first & (pl.col("reports") == Reports.STATES))
+        )
 
     def _take(self, rows: pl.DataFrame, home: Home) -> pl.DataFrame:
         both = pl.concat([self._context, rows])
@@ -75,12 +89,15 @@ class Marker:
         own = own.with_columns(blank=False, label=pl.lit(None, pl.String))
         return mark_events(own, home).tail(len(rows))
 
-    def _at_edge(self, fittings: Fittings, time_us: int, opens: bool, source: str) -> pl.DataFrame:
+    def _at_edge(self, fittings: Fittings, edge: Edge, gaps: Sequence[Row]) -> pl.DataFrame:
         """Its sensors go unavailable; or those that have not spoken since are as they were."""
+        time_us, opens, gap = edge
+        lasting = [g for g in gaps if g.start_us <= time_us < (g.end_us or NEVER_US) and not opens]
         states = {
             name: number
             for name, number in dict(self._context["sensor", "number"].iter_rows()).items()
-            if source in (Source.IMPORT, fittings.sources[name])
+            if covers(gap, fittings.sources[name])
+            and not any(covers(other, fittings.sources[name]) for other in lasting)
         }
         values: dict[str, float | None]
         if opens:
@@ -89,35 +106,34 @@ class Marker:
             values = dict.fromkeys(lost)
         else:
             values = {n: self._before_gap.pop(n) for n in states if n in self._before_gap}
+            self._unconfirmed |= values.keys() & fittings.home.names(CONTACT_KINDS)
         rows = [(time_us, n, values[n], Reports.STATES.value, True) for n in sorted(values)]
         return pl.DataFrame(rows, PARSED, orient="row")
 
     def _parts(
-        self, rows: pl.DataFrame, fittings: Fittings, edges: Sequence[tuple[int, bool, str]]
+        self, rows: pl.DataFrame, fittings: Fittings, edges: Sequence[Edge], gaps: Sequence[Row]
     ) -> Iterator[pl.DataFrame]:
         for edge in (*edges, None):
             count = (
                 rows["time"].dt.epoch("us").search_sorted(edge[0], "left") if edge else len(rows)
             )
             heard, rows = rows[:count], rows[count:]
-            for name in self._before_gap.keys() & set(heard["sensor"]) if self._before_gap else ():
-                del self._before_gap[name]
-            yield heard
+            yield self._confirming(heard)
             if edge:
-                yield self._at_edge(fittings, *edge)
+                yield self._at_edge(fittings, edge, gaps)
 
     def mark(
         self, stored: pl.DataFrame, fittings: Fittings, gaps: Sequence[Row], span: range
     ) -> pl.DataFrame:
         """`stored` are the rows of the `span` of microseconds that follows the last one."""
         edges = sorted(
-            (time_us, opens, gap.source)
+            (time_us, opens, gap)
             for gap in gaps
             for time_us, opens in ((gap.start_us, True), (gap.end_us, False))
             if time_us is not None and time_us in span
         )
         if not (len(stored) or edges):
             return SCHEMA.to_frame()
-        parts = self._parts(fittings.parsed(stored), fittings, edges)
+        parts = self._parts(fittings.parsed(stored), fittings, edges, gaps)
         marked = [self._take(rows, fittings.home) for rows in parts if len(rows)]
         return pl.concat([SCHEMA.to_frame(), *marked])

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from hearthbeat.errors import NotFoundError, StoreError
+from hearthbeat.judge import JudgedDay
 from hearthbeat.models import Models
 from hearthbeat.service.delivery import problems
+from hearthbeat.service.delivery.pauses import paused_sentence
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.erasure import drop_checkpoints
+from hearthbeat.service.store.homes import local
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.watching.live_home import LAG_US, LiveHome
 from hearthbeat.service.watching.shared import REVISED_FOR_US, find_outages, keep_outages
@@ -30,19 +34,38 @@ class Scheduler:
         self._homes: dict[int, LiveHome] = {}
         self._broken: dict[int, int] = {}  # with the elapsed time at which to try again
         self._was_unwatched: dict[int, str | None] = {}
+        self._archived: set[int] = set()
         self._slot_us = 0
 
     def settled(self, home: Row) -> Present | None:
         """None while it is being caught up with."""
         own = self._homes.get(home.id)
-        return own.present if own and own.is_settled and not own.is_behind else None
+        return self.present(home) if own and own.is_settled and not own.is_behind else None
 
     def present(self, home: Row) -> Present:
         own, elapsed_us = self._homes.get(home.id), self._store.clock.elapsed_us()
+        if own and own.paused_until_us > self._store.clock.now_us():
+            paused = paused_sentence(home, own.paused_until_us)
+            return Present(State.CANNOT_SEE, paused, None, None, None, ())
         if own and home.live_us and own.seen_us and elapsed_us - own.seen_us < STALE_AFTER_US:
             return own.present
         words = "unwatched" if home.live_us else "not_live"
         return Present(State.CANNOT_SEE, say(f"present.{words}"), None, None, None, ())
+
+    def unsettled_days(self, home: Row) -> list[JudgedDay]:
+        own = self._homes.get(home.id)
+        return own.unsettled_days() if own and home.live_us else []
+
+    def _is_done_with(self, home: Row) -> bool:
+        """A home with only history is judged once, and again if its charts are gone."""
+        if home.live_us or home.changed_from_us is not None:
+            return False
+        if home.id in self._homes or home.last_event_us is None:
+            return home.id not in self._homes or not self._homes[home.id].learned
+        if home.id not in self._archived and home.judged_us > home.last_event_us:
+            is_there = Archive(self._store, home.id).has(local(home, home.last_event_us).date())
+            self._archived |= {home.id} if is_there else set()
+        return home.id in self._archived
 
     def _report_unwatched(self, home: Row, why: str | None) -> None:
         if self._was_unwatched.get(home.id, "") == why:
@@ -101,10 +124,7 @@ class Scheduler:
         elapsed_us, ticking, replaying = self._store.clock.elapsed_us(), [], []
         for home in homes:
             own, has_news = self._homes.get(home.id), home.changed_from_us is not None
-            is_judged = not (home.live_us or has_news) and home.judged_us > (
-                home.last_event_us or 0
-            )
-            if is_judged or self._broken.get(home.id, 0) > elapsed_us:
+            if self._is_done_with(home) or self._broken.get(home.id, 0) > elapsed_us:
                 continue
             if own is None or own.is_behind:
                 replaying.append(home)

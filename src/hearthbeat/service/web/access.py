@@ -46,11 +46,22 @@ def refusal(detail: str) -> HTTPException:
     return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 
-def signed_in(service: Running, token: Token) -> Row:
+def anyone(request: Request, service: Running, token: Token) -> Row:
     with service.store.reading() as records:
-        if session := tokens.valid(records, Use.SESSION, token):
-            return records.all(schema.users, id=session.user)[0]
-    raise refusal("Sign in first.")
+        if not (session := tokens.valid(records, Use.SESSION, token)):
+            raise refusal("Sign in first.")
+        request.state.user = user = records.all(schema.users, id=session.user)[0]
+    return user
+
+
+Anyone = Annotated[Row, Depends(anyone)]
+
+
+def signed_in(user: Anyone) -> Row:
+    """A carer or an administrator. A resident has a page of their own, without carers' notes."""
+    if user.is_resident:
+        raise HTTPException(403, "This is for carers.")
+    return user
 
 
 User = Annotated[Row, Depends(signed_in)]

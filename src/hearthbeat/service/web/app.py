@@ -10,11 +10,36 @@ from starlette.exceptions import HTTPException
 
 from hearthbeat.errors import InputError, NotFoundError, StoreError
 from hearthbeat.service.running import Service
-from hearthbeat.service.web import administration_api, homes_api, machines_api, pages
+from hearthbeat.service.web import administration_api, homes_api, machines_api
 from hearthbeat.service.web.access import Guesses
 from hearthbeat.service.web.guards import Guard
+from hearthbeat.service.web.pages import (
+    entry,
+    frame,
+    home,
+    home_people,
+    home_settings,
+    home_sources,
+    lists,
+    resident,
+    review,
+    settings,
+)
 from hearthbeat.sources.settings import explain_invalid
+from hearthbeat.wording import say
 
+PAGES = (
+    frame,
+    entry,
+    lists,
+    home,
+    review,
+    resident,
+    home_sources,
+    home_settings,
+    home_people,
+    settings,
+)
 FOR_PROGRAMS = ("/api/", "/metrics")
 
 
@@ -38,10 +63,12 @@ async def _answer(request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
     if refusal.status_code == 401:
         return RedirectResponse("/sign-in", 303)
-    return pages.page("frame", refusal.status_code, error=refusal.detail)
+    if isinstance(error, RequestValidationError) or refusal.detail == "Not Found":
+        refusal = HTTPException(404, say("dash.not_found"))
+    return frame.page(request, "frame", refusal.status_code, error=refusal.detail)
 
 
-def application(service: Service) -> FastAPI:
+def application(service: Service, *, is_demo: bool = False) -> FastAPI:
     app = FastAPI(
         title="Hearthbeat",
         version=version("hearthbeat"),
@@ -50,7 +77,8 @@ def application(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service, app.state.guesses = service, Guesses(service.clock)
-    for part in (machines_api, homes_api, administration_api, pages):
+    app.state.is_demo = is_demo
+    for part in (machines_api, homes_api, administration_api, *PAGES):
         app.include_router(part.router)
     for error in (HTTPException, RequestValidationError, ValidationError, InputError, StoreError):
         app.add_exception_handler(error, _answer)

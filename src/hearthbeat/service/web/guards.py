@@ -10,13 +10,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hearthbeat.service.clock import SECOND_US, Clock
 
-BODY_BYTES, BATCH_BYTES = 2**18, 2**22
-BATCH_PATH = re.compile(r"/api/homes/\d+/events")
+BODY_BYTES, BATCH_BYTES, UPLOAD_BYTES = 2**18, 2**22, 2**30
+# These are read only once the sender is known.
+LARGER = {
+    r"/api/homes/\d+/events": BATCH_BYTES,
+    r"/homes/\d+/set-up/upload": UPLOAD_BYTES,
+    "/settings/upload": BATCH_BYTES,
+}
 REQUESTS, REQUESTS_WITHIN_US = 3000, 10 * SECOND_US  # from one address
 KEYS_REMEMBERED = 50_000
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; form-action 'self'; "
-    "frame-ancestors 'none'; base-uri 'none'",
+    "script-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",  # links hold tokens
     "X-Content-Type-Options": "nosniff",
@@ -73,8 +78,8 @@ class Guard:
             return JSONResponse({"detail": detail}, 429, {"Retry-After": "10"})
         if scope["method"] not in ("GET", "HEAD") and _is_from_another_site(scope):
             return JSONResponse({"detail": "This request came from another site."}, 403)
-        is_batch = BATCH_PATH.fullmatch(scope["path"])
-        return RequestBodyLimitMiddleware(self._app, BATCH_BYTES if is_batch else BODY_BYTES)
+        larger = (size for path, size in LARGER.items() if re.fullmatch(path, scope["path"]))
+        return RequestBodyLimitMiddleware(self._app, next(larger, BODY_BYTES))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query
 from hearthbeat.errors import NotFoundError
 from hearthbeat.service.delivery.routing import acknowledge
 from hearthbeat.service.overview import Shown, shown, shown_home, shown_sensors
-from hearthbeat.service.store import homes, schema, users
+from hearthbeat.service.store import homes, reviews, schema, users
 from hearthbeat.service.store.homes import MarkedPeriod, Note, day_start_us
 from hearthbeat.service.web.access import Number, OwnHome, Running, User, signed_in
 
@@ -77,6 +77,29 @@ def mark_period(service: Running, user: User, home: OwnHome, period: MarkedPerio
 def remove_period(service: Running, user: User, home: OwnHome, period: Number) -> None:
     with service.store.writing(user.name) as records:
         homes.unmark_period(records, home, period)
+
+
+@router.get("/{home}/reviews")
+def list_reviews(service: Running, home: OwnHome) -> list[Shown]:
+    with service.store.reading() as records:
+        return [shown(own, home, "home") for own in records.all(schema.reviews, home=home.id)]
+
+
+@router.post("/{home}/reviews", status_code=201)
+def add_review(service: Running, user: User, home: OwnHome, review: reviews.Review) -> Shown:
+    """Reviewing an alert acknowledges it."""
+    with service.store.writing(user.name) as records:
+        row = reviews.add_review(records, home, review)
+        for alert in records.all(schema.alerts, id=row.alert):
+            acknowledge(records, home, alert)
+    service.wake()
+    return shown(row, home, "home")
+
+
+@router.delete("/{home}/reviews/{review}", status_code=204)
+def undo_review(service: Running, user: User, home: OwnHome, review: Number) -> None:
+    with service.store.writing(user.name) as records:
+        reviews.undo_review(records, home, review)
 
 
 @router.get("/{home}/notes")

@@ -77,7 +77,7 @@ def sign_in(request: Request, service: Running, name: Typed, password: Typed) ->
     return {"token": access.sign_in(request, service, name, password)}
 
 
-@router.delete("/api/session", status_code=204, dependencies=[Depends(access.signed_in)])
+@router.delete("/api/session", status_code=204, dependencies=[Depends(access.anyone)])
 def sign_out(service: Running, token: Token) -> None:
     with service.store.writing() as records:
         tokens.revoke(records, token)

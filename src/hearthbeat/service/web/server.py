@@ -30,9 +30,9 @@ def listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def web_server(service: Service) -> uvicorn.Server:
+def web_server(service: Service, *, is_demo: bool = False) -> uvicorn.Server:
     config = uvicorn.Config(
-        application(service),
+        application(service, is_demo=is_demo),
         access_log=False,  # links hold tokens
         log_config=None,
         log_level=logging.WARNING,
@@ -61,10 +61,16 @@ def _first_sign_in(store: Store, address: str) -> str | None:
 
 
 def serve(
-    store: Store, host: str, port: int, models: Path | None, show: Callable[[str], None]
+    store: Store,
+    host: str,
+    port: int,
+    models: Path | None,
+    show: Callable[[str], None],
+    *,
+    is_demo: bool = False,
 ) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("hearthbeat").setLevel(logging.INFO)
+    logging.getLogger("hearthbeat").setLevel(logging.ERROR if is_demo else logging.INFO)
     # Uvicorn raises the signal again once it has stopped, and we have yet to.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with store.alone(), listening(host, port) as listener:
@@ -72,7 +78,7 @@ def serve(
         named = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{named}]' if ':' in named else named}:{listener.getsockname()[1]}"
         with service.running():
-            server = web_server(service)
+            server = web_server(service, is_demo=is_demo)
             show(f"Hearthbeat is serving at {address}, with its data in {store.folder}.")
             if first := _first_sign_in(store, address):
                 show(first)

@@ -17,6 +17,7 @@ def upgrade() -> None:
         "homes",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("former_names", sa.JSON(), nullable=False),
         sa.Column("timezone", sa.Text(), nullable=False),
         sa.Column("sensitivity", sa.Text(), nullable=False),
         sa.Column("settings", sa.Text(), nullable=False),
@@ -37,6 +38,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("is_administrator", sa.Boolean(), nullable=False),
+        sa.Column("is_resident", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("name", name=op.f("uq_users_name")),
         sqlite_autoincrement=True,
@@ -63,6 +65,8 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_alerts_home"), "alerts", ["home"], unique=False)
+    op.create_index(op.f("ix_alerts_state"), "alerts", ["state"], unique=False)
+    op.create_index(op.f("ix_alerts_time_us"), "alerts", ["time_us"], unique=False)
     op.create_table(
         "audit",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -294,6 +298,28 @@ def upgrade() -> None:
     op.create_index(op.f("ix_outbox_problem"), "outbox", ["problem"], unique=False)
     op.create_index(op.f("ix_outbox_recipient"), "outbox", ["recipient"], unique=False)
     op.create_index(op.f("ix_outbox_state"), "outbox", ["state"], unique=False)
+    op.create_table(
+        "reviews",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("home", sa.Integer(), nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("alert", sa.Integer(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("sensor", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("time_us", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["alert"], ["alerts.id"], name=op.f("fk_reviews_alert"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["home"], ["homes.id"], name=op.f("fk_reviews_home"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reviews")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_reviews_alert"), "reviews", ["alert"], unique=False)
+    op.create_index(op.f("ix_reviews_home"), "reviews", ["home"], unique=False)
     op.create_table(
         "tokens",
         sa.Column("hash", sa.Text(), nullable=False),

@@ -1,34 +1,28 @@
 """The pages for choosing a password, signing in, and acknowledging an alert."""
 
 from dataclasses import replace
-from importlib.resources import files
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 
 from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery.routing import acknowledge, heading
-from hearthbeat.service.overview import shown_home
 from hearthbeat.service.store import schema, tokens, users
 from hearthbeat.service.store.homes import home_numbered
 from hearthbeat.service.store.options import options
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.tokens import Use
-from hearthbeat.service.web import access, homes_api
-from hearthbeat.service.web.access import COOKIE, Number, OwnHome, Running, Token, User
-from hearthbeat.views.pages import render
+from hearthbeat.service.web import access
+from hearthbeat.service.web.access import COOKIE, Running, Token
+from hearthbeat.service.web.pages.frame import page
 from hearthbeat.watch.alerts import moment
 from hearthbeat.wording import say
 
 router = APIRouter(include_in_schema=False)
 Typed = Annotated[str, Form(max_length=1000)]
-
-
-def page(template: str, status: int = 200, **values: object) -> HTMLResponse:
-    return HTMLResponse(render(f"service/{template}.html", **{"error": None} | values), status)
 
 
 def _signed_in(request: Request, service: Running, token: str) -> Response:
@@ -49,33 +43,9 @@ def _valid(records: Records, use: Use, token: str) -> Row:
     return found
 
 
-@router.get("/style.css")
-def style() -> Response:
-    folder = files("hearthbeat.views") / "templates"
-    sheets = (
-        (folder / name).read_text(encoding="utf-8") for name in ("style.css", "service/forms.css")
-    )
-    return Response("".join(sheets), media_type="text/css")
-
-
-@router.get("/")
-def list_homes(service: Running, user: User) -> Response:
-    with service.store.reading() as records:
-        own = users.homes_of(records, user)
-        homes = [shown_home(records, home, service.scheduler.present(home)) for home in own]
-        problems = records.all(schema.problems, home=None, ended_us=None)
-    return page("homes", homes=homes, problems=problems if user.is_administrator else ())
-
-
-@router.post("/homes/{home}/alerts/{alert}")
-def acknowledge_alert(service: Running, user: User, home: OwnHome, alert: Number) -> Response:
-    homes_api.acknowledge_alert(service, user, home, alert)
-    return RedirectResponse("/", 303)
-
-
 @router.get("/sign-in")
-def sign_in_form() -> Response:
-    return page("sign_in", name="")
+def sign_in_form(request: Request) -> Response:
+    return page(request, "sign_in", name="")
 
 
 @router.post("/sign-in")
@@ -83,7 +53,7 @@ def sign_in(request: Request, service: Running, name: Typed = "", password: Type
     try:
         return _signed_in(request, service, access.sign_in(request, service, name, password))
     except HTTPException as refusal:
-        return page("sign_in", refusal.status_code, name=name, error=refusal.detail)
+        return page(request, "sign_in", refusal.status_code, name=name, error=refusal.detail)
 
 
 @router.post("/sign-out")
@@ -94,15 +64,17 @@ def sign_out(service: Running, token: Token) -> Response:
 
 
 @router.get("/welcome/{token}")
-def welcome_form(service: Running, token: str) -> Response:
-    return _welcome_page(service, token, "")
+def welcome_form(request: Request, service: Running, token: str) -> Response:
+    return _welcome_page(request, service, token, "")
 
 
-def _welcome_page(service: Running, token: str, name: str, error: str | None = None) -> Response:
+def _welcome_page(
+    request: Request, service: Running, token: str, name: str, error: str | None = None
+) -> Response:
     with service.store.reading() as records:
         user = records.last(schema.users, id=_valid(records, Use.WELCOME, token).user)
-    told = {"user": user, "name": name, "error": error, "shortest": users.SHORTEST_PASSWORD}
-    return page("welcome", 422 if error else 200, **told)
+    told = {"invited": user, "name": name, "error": error, "shortest": users.SHORTEST_PASSWORD}
+    return page(request, "welcome", 422 if error else 200, **told)
 
 
 @router.post("/welcome/{token}")
@@ -120,18 +92,18 @@ def welcome(
             users.set_password(replace(records, who=user.name), user, password_hash)
             session = tokens.issue(records, Use.SESSION, user=user.id)
     except InputError as error:
-        return _welcome_page(service, token, name, str(error))
+        return _welcome_page(request, service, token, name, str(error))
     return _signed_in(request, service, session)
 
 
 @router.get("/a/{token}")
-def alert_page(service: Running, token: str) -> Response:
+def alert_page(request: Request, service: Running, token: str) -> Response:
     """Changes nothing, because messengers fetch a link to preview it."""
     with service.store.reading() as records:
         (alert,) = records.all(schema.alerts, id=_valid(records, Use.ACKNOWLEDGE, token).alert)
         home = home_numbered(records, alert.home)
     time = alert.acknowledged_us and moment(alert.acknowledged_us, ZoneInfo(home.timezone))
-    return page("alert", alert=alert, heading=heading(home, alert), time=time)
+    return page(request, "alert", alert=alert, heading=heading(home, alert), time=time)
 
 
 @router.post("/a/{token}")

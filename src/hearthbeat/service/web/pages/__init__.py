@@ -1,0 +1,1 @@
+"""The dashboard: pages drawn on the server, with plain forms."""

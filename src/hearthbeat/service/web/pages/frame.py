@@ -1,0 +1,98 @@
+"""What every page has in common."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import ValidationError
+
+from hearthbeat import wording
+from hearthbeat.errors import InputError, NotFoundError
+from hearthbeat.service.delivery.routing import title_of
+from hearthbeat.service.store.homes import local
+from hearthbeat.service.store.records import Row
+from hearthbeat.sources.settings import explain_invalid
+from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
+from hearthbeat.views.pages import render
+from hearthbeat.wording import say
+
+router = APIRouter(include_in_schema=False)
+Typed = dict[str, str]
+FIELDS_AT_MOST = 4000
+
+
+def age(length_us: int) -> str:
+    if length_us >= 2 * DAY_US:
+        return say("dash.days", count=length_us // DAY_US)
+    step_us = HOUR_US if length_us >= 3 * HOUR_US else MINUTE_US
+    return wording.duration(max(length_us, 0) // step_us * step_us / MINUTE_US)
+
+
+def page(request: Request, template: str, /, status: Any = 200, **values: object) -> HTMLResponse:
+    service, done = request.app.state.service, request.query_params.get("done", "")
+    now_us = service.clock.now_us()
+
+    def moment(home: Row | None, time_us: int) -> str:
+        return wording.moment(local(home, time_us))
+
+    shared = {
+        "user": getattr(request.state, "user", None),
+        "path": request.url.path,
+        "error": None,
+        "done": say(f"done.{done}") if done in wording.catalogue()["done"] else None,
+        "typed": {},
+        "is_well": service.is_well,
+        "is_demo": request.app.state.is_demo,
+        "now_us": now_us,
+        "age": lambda since_us: age(now_us - since_us),
+        "moment": moment,
+        "title_of": title_of,
+    }
+    return HTMLResponse(render(f"service/{template}.html", **shared | values), status)
+
+
+async def _typed(request: Request) -> Typed:
+    """Without the fields that were left empty."""
+    async with request.form(max_files=0, max_fields=FIELDS_AT_MOST) as form:
+        return {name: text for name, value in form.items() if (text := str(value).strip())}
+
+
+Fields = Annotated[Typed, Depends(_typed)]
+
+
+def acting(
+    act: Callable[[], str | Response], again: Callable[..., Response], typed: Typed
+) -> Response:
+    """`act` gives where to go next. If it refuses, the form comes `again`, as it was filled in."""
+    try:
+        outcome = act()
+    except NotFoundError:
+        raise
+    except InputError as error:
+        return again(status=422, error=str(error), typed=typed)
+    except ValidationError as error:
+        return again(
+            status=422,
+            error=say("dash.invalid", why=explain_invalid(error.errors()[0])),
+            typed=typed,
+        )
+    return RedirectResponse(outcome, 303) if isinstance(outcome, str) else outcome
+
+
+@cache
+def _joined(*names: str) -> str:
+    folder = files("hearthbeat.views") / "templates"
+    return "".join((folder / name).read_text(encoding="utf-8") for name in names)
+
+
+@router.get("/style.css")
+async def style() -> Response:
+    return Response(_joined("style.css", "service/dashboard.css"), media_type="text/css")
+
+
+@router.get("/live.js")
+async def script() -> Response:
+    return Response(_joined("service/live.js"), media_type="text/javascript")
