@@ -4,6 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock -
 
 .PHONY: demo test lint lock model add-on
 HOME_ASSISTANT := 2026.12.4
+AXE := 4.14.1
 
 demo: .venv/.installed
 	$(BIN)/hearthbeat demo
@@ -31,6 +32,10 @@ model: .venv/.installed
 		--constraint $@.partial/lib/python3.14/site-packages/homeassistant/package_constraints.txt \
 		SQLAlchemy fnv-hash-fast psutil-home-assistant
 	mv $@.partial $@
+
+# The accessibility checker that the browser tests run. Needs npm.
+.axe:
+	npm install --silent --no-package-lock --ignore-scripts --prefix $@ axe-core@$(AXE)
 
 # A folder that Home Assistant builds as a local add-on.
 add-on:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import tempfile
@@ -68,6 +69,13 @@ def eventful(request):
 def postgresql():
     with tempfile.TemporaryDirectory() as folder, PostgreSQL(Path(folder)) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def axe():
+    if not (script := ROOT / ".axe/node_modules/axe-core/axe.min.js").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("run `make .axe` first")
+    return script.read_text()
 
 
 @pytest.fixture

@@ -1,7 +1,11 @@
 """The service in the test's own process, stepped by hand on a controlled clock."""
 
+import html
+import re
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from threading import Thread
 
 import pytest
 from fastapi.testclient import TestClient
@@ -13,6 +17,7 @@ from hearthbeat.service.running import Service
 from hearthbeat.service.store import schema, tokens, users
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.web.app import application
+from hearthbeat.service.web.server import listening, web_server
 from hearthbeat.timeline.frame import from_us, to_us
 
 on_both = pytest.mark.parametrize("served", ["sqlite", "postgresql"], indirect=True)
@@ -95,6 +100,28 @@ class Served:
         reply = self.ask(method, f"/api{path}", body, token)
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
+
+    @contextmanager
+    def on_the_web(self):
+        """For a browser; the test still steps the service."""
+        server = web_server(self.service)
+        with listening("127.0.0.1", 0) as listener:
+            (thread := Thread(target=server.run, args=([listener],), daemon=True)).start()
+            try:
+                yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            finally:
+                server.should_exit = server.force_exit = True
+                thread.join()
+
+    def submit(self, path, files=None, **fields):
+        headers = {"Authorization": f"Bearer {self.session}"}
+        return self.client.post(path, data=fields, files=files, headers=headers)
+
+    def text(self, path):
+        """A page's words."""
+        reply = self.ask("GET", path)
+        assert reply.status_code == 200, reply.text
+        return " ".join(html.unescape(re.sub("<[^>]*>", " ", reply.text)).split())
 
     def add_home(self, name="Mum", timezone="UTC", **more):
         home = self.api("POST", "/homes", {"name": name, "timezone": timezone, **more})["id"]

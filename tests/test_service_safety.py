@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import zipfile
+from collections import defaultdict
 from datetime import timedelta
 
 import pytest
@@ -14,18 +15,33 @@ from serving import as_events, on_both
 from hearthbeat.service.inputs.batches import MAX_EVENTS
 from hearthbeat.service.store import users
 from hearthbeat.service.web import administration_api, guards, homes_api, machines_api
+from hearthbeat.service.web.app import PAGES
+from hearthbeat.service.web.pages import (
+    home,
+    home_people,
+    home_settings,
+    home_sources,
+    lists,
+    review,
+    settings,
+)
 
+FOR_CARERS, FOR_ADMINISTRATORS = (
+    (home, review),
+    (home_sources, home_settings, home_people, settings),
+)
 PASSWORD = "correct horse"
-PUBLIC = {"/healthz", "/style.css", "/sign-in", "/sign-out"}
+PUBLIC = {"/healthz", "/style.css", "/live.js", "/sign-in", "/sign-out"}
+SAMPLES = {"source": "mqtt", "day": "2026-01-05", "part": "trends"}
 
 
 def calls(*parts, home=1):
     return [
-        (method, re.sub(r"\{\w+\}", "1", path))
+        (method, path)
         for part in parts
         for route in part.router.routes
         for method in route.methods
-        for path in [route.path.replace("{home}", str(home)).replace("{source}", "mqtt")]
+        for path in [route.path.format_map(defaultdict(lambda: 1, SAMPLES, home=home))]
         if route.path not in PUBLIC and (method, route.path) != ("POST", "/api/session")
     ]
 
@@ -33,7 +49,7 @@ def calls(*parts, home=1):
 def test_nothing_is_answered_to_a_stranger_or_to_a_home_s_events_token(served):
     served.add_home(), served.add_home("Dad")
     every = calls(administration_api, homes_api, machines_api, *PAGES)
-    assert len(every) > 35
+    assert len(every) > 80
     for method, path in every:
         for token in ("guess", served.tokens[2]):
             reply = served.ask(method, path, token=token)
@@ -46,13 +62,41 @@ def test_a_carer_has_only_their_homes_and_no_administration(served):
     served.add_home(), served.add_home("Dad")
     served.sign_in_as("Anna", homes=[1])
     assert [home["name"] for home in served.api("GET", "/homes")] == ["Mum"]
-    assert "Dad" not in served.ask("GET", "/").text
-    for method, path in calls(homes_api, *PAGES, home=2):
-        if "/2" in path:
-            assert served.ask(method, path).status_code == 404, (method, path)
-    for method, path in calls(administration_api):
+    assert "Dad" not in "".join(
+        served.ask("GET", p).text for p in ("/homes", "/faults", "/labels.csv")
+    )
+    for method, path in calls(homes_api, *FOR_CARERS, home=2):
+        assert "/2" not in path or served.ask(method, path).status_code == 404, (method, path)
+    for method, path in calls(administration_api, *FOR_ADMINISTRATORS) + calls(
+        *FOR_ADMINISTRATORS, home=2
+    ):
         assert served.ask(method, path).status_code == 403, (method, path)
     assert served.ask("POST", "/api/homes/1/events", []).status_code == 401
+
+
+def test_a_resident_has_their_own_page_and_no_other(served):
+    served.add_home()
+    served.sign_in_as("Mum", homes=[1], is_resident=True)
+    assert served.ask("GET", "/").headers["location"] == "/my-home"
+    assert served.ask("GET", "/my-home").status_code == 200
+    for method, path in calls(
+        homes_api, administration_api, lists, *FOR_CARERS, *FOR_ADMINISTRATORS
+    ):
+        assert path == "/" or served.ask(method, path).status_code == 403, (method, path)
+
+
+def test_every_form_refuses_another_site(served):
+    served.add_home()
+    sent = {"Cookie": f"hearthbeat={served.session}", "Sec-Fetch-Site": "cross-site"}
+    posts = [path for method, path in calls(*PAGES, homes_api) if method == "POST"]
+    assert {served.client.post(path, headers=sent).status_code for path in posts} == {403}
+
+
+def test_inviting_again_keeps_a_carer_s_homes(served):
+    served.add_home()
+    for given in ({"name": "Cara", "homes": [1]}, {"name": "cara"}):
+        served.api("POST", "/users", given)
+    assert served.api("GET", "/users")[1]["homes"] == [1]
 
 
 def test_another_home_s_alert_cannot_be_reached_through_one_s_own(served):
@@ -199,7 +243,7 @@ def test_size_and_rate_are_limited(served, monkeypatch):
 
 def test_names_stay_text_in_pages_and_headers(served):
     served.add_home("<script>=1+1")
-    assert "<h2>&lt;script&gt;=1+1</h2>" in (reply := served.ask("GET", "/")).text
+    assert "<h1>&lt;script&gt;=1+1</h1>" in (reply := served.ask("GET", "/homes/1")).text
     assert "default-src 'none'" in reply.headers["content-security-policy"]
     assert served.ask("PATCH", "/api/homes/1", {"name": "a\nBcc: b"}).status_code == 422
 

@@ -20,7 +20,8 @@ from hearthbeat.watch.present import Present, State
 from hearthbeat.wording import say
 
 WEEK_DAYS = 7
-NOTED_FOR_US = WEEK_DAYS * DAY_US  # of an alert that is over, and that nobody has reviewed
+# How long an alert that is over stays listed, if nobody reviews it.
+NOTED_FOR_US, DRIFT_NOTED_FOR_US = WEEK_DAYS * DAY_US, 4 * WEEK_DAYS * DAY_US
 
 
 class Need(IntEnum):
@@ -63,7 +64,10 @@ def _carers(records: Records) -> dict[int, str]:
 def _standing_alerts(records: Records, *where: sa.ColumnElement[bool]) -> Sequence[Row]:
     column = schema.alerts.c
     is_reviewed = sa.exists().where(schema.reviews.c.alert == column.id)
-    is_recent = sa.and_(column.time_us > records.now_us - NOTED_FOR_US, ~is_reviewed)
+    is_drifting = (column.kind == AlertKind.DRIFT) & (
+        column.time_us > records.now_us - DRIFT_NOTED_FOR_US
+    )
+    is_recent = ((column.time_us > records.now_us - NOTED_FOR_US) | is_drifting) & ~is_reviewed
     is_standing = (column.state == AlertState.OPEN) | (
         is_recent & (column.state == AlertState.OVER)
     )

@@ -198,7 +198,7 @@ def summary(
             schema.reviews, schema.reviews.c.date.between(first, last), home=home.id
         )
         alerts = days.alerts_between(records, home, first, last)
-        trends = (own for own in find_trends(whole) if own.figure.name in SUMMARY_CHARTS)
+        trends = (own for own in find_trends(before + whole) if own.figure.name in SUMMARY_CHARTS)
         return page(
             request,
             "summary",
