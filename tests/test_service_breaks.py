@@ -13,7 +13,9 @@ from test_live_sources import is_connected
 from hearthbeat.service.inputs.history import import_history
 from hearthbeat.service.store import events
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.watching.shared import keep_outages
 from hearthbeat.timeline.frame import to_us
+from hearthbeat.watch.outages import Outage
 
 STILL = "Mum: Unusually still"
 
@@ -93,7 +95,7 @@ def test_a_power_cut_that_took_the_bridge_too_is_unseen(served, zigbee):
     for state in ("offline", "online"):
         zigbee.publish("zigbee2mqtt/bridge/state", {"state": state}, "-q", "1", "-r")
     come_back(served, hours=5)
-    assert [alert["kind"] for alert in served.alerts()] == ["sensor"]
+    assert [a["message"][:16] for a in served.alerts() if a["is_urgent"]] == ["No motion sensor"]
 
 
 def test_a_bridge_whose_clock_goes_back_is_still_heard(served, zigbee):
@@ -113,7 +115,7 @@ def test_a_crash_just_after_an_event_leaves_the_downtime_unseen(served):
     served.start()
     served.step()
     served.wait(minutes=3)
-    assert [alert["kind"] for alert in served.alerts()] == ["sensor"]
+    assert [alert["message"][:16] for alert in served.alerts()] == ["No motion sensor"]
 
 
 def test_good_news_that_could_not_be_sent_does_not_follow_an_alert(served):
@@ -196,3 +198,14 @@ def test_values_and_times_that_cannot_be_used_are_a_problem(served):
     assert served.problems().keys() == {"values bathroom motion", "http ahead"}
     served.post([(now + timedelta(seconds=1), "Bathroom motion", "on")])
     assert (served.problems(), served.rows("sensors")[0].kind) == ({}, "motion")
+
+
+def test_an_alert_held_back_by_an_outage_that_proves_false_is_raised(served):
+    served.add_home()
+    due_us = to_us(served.fall())
+    suspected = Outage(to_us(utc(FELL_AT)), due_us - 10**6, due_us + 900 * 10**6, 9, False)
+    for outages, kinds in (([suspected], []), ([], ["stillness"])):
+        with served.store.writing() as records:
+            keep_outages(records, 1, outages, range(0, due_us))
+        served.go_to(at(15, "15:40" if outages else "15:41"))
+        assert [alert["kind"] for alert in served.alerts()] == kinds

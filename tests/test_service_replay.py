@@ -102,7 +102,7 @@ def test_imported_history_is_judged_alike_and_wakes_nobody(served, tmp_path):
     served.go_to(at(40, "12:00"))
     (first,), _ = import_history(served.store, [path], "a test")
     (again,), _ = import_history(served.store, [path], "a test")
-    served.wait(minutes=1)
+    served.go_to(served.clock.now())
     assert (first.known, again.stored, again.known) == (0, 0, first.stored)
     assert_as_analysed(served, hearthbeat.analyze(path, timezone="UTC"), is_live=False)
     assert "no live source" in served.home()["now"]["sentence"]

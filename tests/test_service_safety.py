@@ -104,7 +104,7 @@ def test_another_home_s_alert_cannot_be_reached_through_one_s_own(served):
     served.go_to(served.fall() + timedelta(minutes=1))
     served.sign_in_as("Ben", homes=[2])
     assert served.ask("POST", "/api/homes/2/alerts/1/acknowledgement").status_code == 404
-    note = {"date": "2026-01-20", "text": "", "alert": 1}
+    note = {"date": "2026-01-20", "text": "Hello", "alert": 1}
     assert served.ask("POST", "/api/homes/2/notes", note).status_code == 404
 
 

@@ -40,7 +40,15 @@ def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
     day = records.last(schema.verdicts, home=home.id)
     alerts = records.all(schema.alerts, home=home.id, state=AlertState.OPEN)
     problems = records.all(schema.problems, home=home.id, ended_us=None)
-    private = "settings", "revision", "arrivals", "changed_from_us", "judged_us", "pruned_us"
+    private = (
+        "settings",
+        "former_names",
+        "revision",
+        "arrivals",
+        "changed_from_us",
+        "judged_us",
+        "pruned_us",
+    )
     now = ("state", "sentence", "last_movement", "room", "alert_due")
     return shown(home, home, *private) | {
         "now": present and {name: _plain(getattr(present, name)) for name in now},

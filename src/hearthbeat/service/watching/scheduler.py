@@ -100,12 +100,14 @@ class Scheduler:
     def _look_for_outages(self, homes: Sequence[Row]) -> None:
         """Before any home's clock passes the slot, because one holds back alerts of stillness."""
         slot_us = (self._store.clock.now_us() - LAG_US) // SLOT_US * SLOT_US
-        live = {h.id: (h, own) for h in homes if h.live_us and (own := self._homes.get(h.id))}
-        if slot_us == self._slot_us or len(live) < MIN_HOMES:
+        live = ((home.id, self._homes.get(home.id)) for home in homes if home.live_us)
+        hearings = {
+            number: own.learned.hearing
+            for number, own in (live if slot_us != self._slot_us else ())
+            if own and own.learned and own.is_settled and not own.is_behind
+        }
+        if len(hearings) < MIN_HOMES:
             return
-        if any(own.is_behind for _, own in live.values()):
-            return
-        hearings = {n: own.learned.hearing for n, (_, own) in live.items() if own.learned}
         found = find_outages(hearings, slot_us)
         with self._store.writing() as records:
             for home in records.all(schema.homes):

@@ -52,10 +52,12 @@ def keep_outages(records: Records, home: int, outages: Iterable[Outage], span: r
         return
     records.remove(schema.outages, within, home=home)
     records.add_all(schema.outages, [outage._asdict() | {"home": home} for outage in new])
-    # The watch takes fresh news of one in its stride.
-    differing = {o.found_us for o in old} ^ {o.found_us for o in new}
-    if (first_us := min(differing, default=records.now_us)) < records.now_us - HOUR_US:
-        judge_again(records, home, first_us)
+    # The watch takes fresh news of one in its stride. But an alert that was held back by one that
+    # proves false is overdue, and is found only by going back.
+    before, after = ({outage.found_us for outage in own} for own in (old, new))
+    late = {found_us for found_us in after - before if found_us < records.now_us - HOUR_US}
+    if revised := late | (before - after):
+        judge_again(records, home, min(revised))
 
 
 def find_outages(hearings: Mapping[int, Hearing], until_us: int) -> dict[int, list[Outage]]:

@@ -1,0 +1,71 @@
+"""Time every page of a real `hearthbeat serve`, with 1,000 live homes and with three years of one.
+
+PYTHONPATH=tests python benchmarks/pages.py [HOMES]
+"""
+
+import sys
+import time
+from collections import defaultdict
+from datetime import date, timedelta
+
+import httpx2
+import numpy as np
+import polars as pl
+from servers import until
+from service import peak_mb, post, serving
+from serving import Served
+
+import hearthbeat
+
+ROUNDS, BATCH, LIVES = 40, 20_000, 8
+SHARED = ("/homes", "/homes?q=home+7", "/homes?page=9", "/faults", "/settings", "/labels.csv")
+OF_A_HOME = (
+    *("", "/days/{day}", "/days/{day}/review", "/alerts", "/summary?last={day}"),
+    *(f"/over-time/{part}?until={{day}}" for part in ("calendar", "trends", "habits")),
+    *(f"/set-up/{step}" for step in ("sources", "rooms", "recipients", "people", "away")),
+    *("/set-up/markers", "/set-up/itself"),
+)
+# These answer at once and are worked out in the background, which would slow the others.
+WORKED_OUT = ("/days/{day}/methods", "/set-up/sensitivity")
+
+
+def life(days: int, seed: int) -> list[dict]:
+    start = date.today() - timedelta(days)
+    rows = hearthbeat.simulate(days=days + 1, seed=seed, kit="basic", start=start).events
+    events = rows.select(pl.col("time").dt.epoch("ms"), "sensor", "value")
+    return events.filter(pl.col("time") < time.time() * 1000).to_dicts()
+
+
+def time_pages(own: Served, client: httpx2.Client, homes: int, days: int) -> None:
+    """Each request is for another home and day, so that nothing is warm."""
+    rng, seconds = np.random.default_rng(0), defaultdict(list)
+    for paths in ([*SHARED, *OF_A_HOME], WORKED_OUT):
+        for path in list(paths) * ROUNDS:
+            day = date.today() - timedelta(int(rng.integers(2, max(days - 200, 9))))
+            home = "" if path in SHARED else f"/homes/{rng.integers(1, homes + 1)}"
+            began = time.perf_counter()
+            signed = {"Authorization": f"Bearer {own.session}"}
+            client.get(home + path.format(day=day), headers=signed).raise_for_status()
+            seconds[path].append(time.perf_counter() - began)
+    for path, own_seconds in seconds.items():
+        median, slow = np.percentile(own_seconds, [50, 95]) * 1000
+        print(f"  {path or 'now':40} median {median:4.0f} ms, p95 {slow:4.0f} ms")
+
+
+def measure(homes: int, days: int) -> None:
+    lives = [life(days, seed) for seed in range(50, 50 + min(homes, LIVES))]
+    with serving(None) as (own, process, client):
+        began = time.perf_counter()
+        for number in range(homes):
+            home, events = own.add_home(f"Home {number}", "Europe/London"), lives[number % LIVES]
+            for first in range(0, len(events), BATCH):
+                post(own, client, home, events[first : first + BATCH])
+        until(lambda: all(home.judged_us for home in own.rows("homes")), 1800, 2)
+        print(f"{homes:,} homes of {days:,} days, judged in {time.perf_counter() - began:.0f} s:")
+        time_pages(own, client, homes, days)
+        print(f"  peak {peak_mb(process):,.0f} MB")
+
+
+if __name__ == "__main__":
+    measure(1, 1095)
+    measure(int(sys.argv[1]) if sys.argv[1:] else 1000, 16)
