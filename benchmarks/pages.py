@@ -12,12 +12,14 @@ import httpx2
 import numpy as np
 import polars as pl
 from servers import until
-from service import peak_mb, post, serving
+from service import peak_mb, serving
 from serving import Served
 
 import hearthbeat
+from hearthbeat.service.store.events import add_events, prepared
+from hearthbeat.service.store.gaps import Source
 
-ROUNDS, BATCH, LIVES = 40, 20_000, 8
+ROUNDS, LIVES = 40, 8
 SHARED = ("/homes", "/homes?q=home+7", "/homes?page=9", "/faults", "/settings", "/labels.csv")
 OF_A_HOME = (
     *("", "/days/{day}", "/days/{day}/review", "/alerts", "/summary?last={day}"),
@@ -29,11 +31,13 @@ OF_A_HOME = (
 WORKED_OUT = ("/days/{day}/methods", "/set-up/sensitivity")
 
 
-def life(days: int, seed: int) -> list[dict]:
+def life(days: int, seed: int) -> pl.DataFrame:
     start = date.today() - timedelta(days)
     rows = hearthbeat.simulate(days=days + 1, seed=seed, kit="basic", start=start).events
-    events = rows.select(pl.col("time").dt.epoch("ms"), "sensor", "value")
-    return events.filter(pl.col("time") < time.time() * 1000).to_dicts()
+    heard = rows.select(
+        "sensor", "value", time_us=pl.col("time").dt.epoch("us"), meaning=0, hint=pl.lit("")
+    )
+    return prepared(heard.filter(pl.col("time_us") < time.time() * 1e6))
 
 
 def time_pages(own: Served, client: httpx2.Client, homes: int, days: int) -> None:
@@ -58,8 +62,8 @@ def measure(homes: int, days: int) -> None:
         began = time.perf_counter()
         for number in range(homes):
             home, events = own.add_home(f"Home {number}", "Europe/London"), lives[number % LIVES]
-            for first in range(0, len(events), BATCH):
-                post(own, client, home, events[first : first + BATCH])
+            with own.store.writing() as records:
+                add_events(records, home, events, Source.HTTP)
         until(lambda: all(home.judged_us for home in own.rows("homes")), 1800, 2)
         print(f"{homes:,} homes of {days:,} days, judged in {time.perf_counter() - began:.0f} s:")
         time_pages(own, client, homes, days)

@@ -49,9 +49,7 @@ def test_now_a_day_and_over_time(odd):
     assert "Up and about. Last seen in the kitchen 0 min ago." in now
     assert re.search(r"Up at 07:0\d usually 07:0\d", now)
     day = odd.text(f"/homes/1/days/{ODD_DAY}")
-    assert re.search(
-        r"Unusual Up at 12:29; usually 07:0\d.*Bedroom Bathroom.*Total \d.*Woke: 12:29", day
-    )
+    assert re.search(r"Unusual Up at 12:29; usually 07:0\d.*18 Bedroom.*Total \d.*Woke: 12:29", day)
     assert "judged at 06:00" in odd.text("/homes/1/days/2026-01-30")
     assert odd.ask("GET", "/homes/1/days").headers["location"].endswith("2026-01-29")
     assert (
