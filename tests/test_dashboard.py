@@ -12,6 +12,7 @@ from serving import FELL, FELL_AT, on_both
 import hearthbeat
 from hearthbeat.service import demo
 from hearthbeat.service.inputs.history import import_history
+from hearthbeat.service.store import schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.sources.labels import read_labels
 from hearthbeat.sources.rows import SetAside
@@ -141,7 +142,7 @@ def test_homes_are_ranked_searched_and_filtered_and_an_outage_is_one_fault(serve
         "Ash",
     ]
     assert re.search(
-        r"7 of 8 homes.*Act now Unusually still .* 2 h \d+ min ago · Owner: Cara", listed
+        r"7 homes need.*Act now Unusually still .* 2 h \d+ min ago · Owner: Cara", listed
     )
     assert re.findall(r"Ash|Birch|Flat \d", served.text("/homes?q=flat+3")) == ["Flat 3"]
     assert "Birch" not in served.text("/homes?owner=none") + served.text("/homes?need=unseen")
@@ -163,9 +164,10 @@ def test_a_roster_adds_homes_and_carers_and_whoever_is_on_call_is_told_first(ser
     text = f"""Our rota\r\n\r\nHome;Time zone;Carer;Notify;Days;From;To\r
 Mum;utc;Anna;{anna};Mon-Fri;6pm;08:00\r\nMUM;;Ben;{ben};tue;8:00;18:00\r\nDad;UTC;anna;;;;\r\n"""
     assert roster(served, text).text.count("/welcome/") == 2
-    assert "0 homes were added" in roster(served, text).text
+    assert "Homes added: 0" in roster(served, text).text
     assert [user["homes"] for user in served.api("GET", "/users")[1:]] == [[1, 2], [1]]
     assert "On call: Tue 08:00–18:00" in served.text("/homes/1/set-up/recipients")
+    roster(served, "home,carer\nMum,Anna\n")
     served.tokens[1] = served.api("POST", "/homes/1/token")["token"]
     served.go_to(served.fall() + timedelta(minutes=1))
     assert [len(served.webhook.got[name]) for name in ("ben", "anna")] == [1, 0]
@@ -179,6 +181,8 @@ Mum;utc;Anna;{anna};Mon-Fri;6pm;08:00\r\nMUM;;Ben;{ben};tue;8:00;18:00\r\nDad;UT
         ("name\nMum\n", "needs a header"),
         ("home,timezone\nMum,UTC\nDad,\n", "line 3"),
         ("home,timezone,phone\nMum,UTC,1\n", "column phone"),
+        ("home,timezone,notify\nMum,UTC,json://127.0.0.1\n", "Name the carer"),
+        ("home,timezone\nMum,UTC\nMum,Asia/Seoul\n", "line 2: Mum is in Asia/Seoul"),
         ("home,timezone,carer,days\nMum,UTC,Anna,mon\n", "no notify URL"),
     ],
 )
@@ -228,9 +232,39 @@ def test_rooms_and_markers_are_kept_in_the_home_s_settings(served):
     assert len(settings.visits) == 1
 
 
-def test_a_mistyped_address_does_not_replace_a_working_one(served):
+def test_neither_a_review_nor_the_rooms_form_silences_an_emergency(served):
     served.add_home()
-    served.webhook.down.add("typo")
+    served.add_recipient("anna"), served.add_recipient("ben", rank=2)
+    served.go_to(served.fall() + timedelta(minutes=1))
+    served.submit("/homes/1/alerts/1/review", outcome="visitor")
+    never = {
+        f"{key}{n}": value
+        for n in range(1, 6)
+        for key, value in (("kind", "motion"), ("life", "false"))
+    }
+    assert re.search(
+        "keep at least one.*may withdraw it",
+        served.submit("/homes/1/set-up/rooms", **never).text,
+        re.DOTALL,
+    )
+    served.go_to(served.clock.now() + timedelta(minutes=15))
+    assert served.webhook.titles("ben") == ["Mum: Unusually still"]
+
+
+def test_going_live_after_old_history_alerts_only_if_nothing_is_heard_for_an_hour(served, tmp_path):
+    table(plain_days(3)).write_csv(tmp_path / "a.csv")
+    served.add_home(), served.go_to(at(9, "12:00"))
+    import_history(served.store, [tmp_path / "a.csv"], "a test")
+    with served.store.writing() as records:
+        records.change(schema.homes, 1, live_us=records.now_us)
+    for clock, count in (("12:01", 0), ("12:55", 0), ("13:01", 1)):
+        served.go_to(at(9, clock))
+        assert len(served.alerts()) == count
+    assert "Nobody would be told" in served.text("/faults")
+
+
+def test_a_second_address_does_not_replace_a_working_one(served):
+    served.add_home()
     replies = [
         served.submit("/homes/1/set-up/recipients", label="Anna", url=served.webhook.url(name))
         for name in ("anna", "typo")
@@ -245,6 +279,6 @@ def test_the_demo_has_a_fall_a_decline_a_holiday_and_a_dead_sensor(served):
         served.go_to(served.clock.now())
         listed = served.text("/homes")
         assert re.search(r"Birch House[^a-z]*Act now Unusually still", listed)
-        assert re.search(r"Cedar Lodge[^a-z]*Worth a look Slow change", listed)
-        assert "Seems to be out" in served.text("/homes/3")
+        assert re.search(r"Cedar Lodge[^a-z]*To review Slow change", listed)
+        assert re.search("Seems to be out.*Marked away until", served.text("/homes/3"))
         assert re.search("Fern Bank Sensor .* Kitchen", served.text("/faults"))

@@ -107,3 +107,10 @@ def test_every_command_and_option_is_in_the_reference():
 )
 def test_every_name_is_documented(name, terms):
     assert [term for term in terms if f"`{term}`" not in page(name)] == []
+
+
+def test_the_dashboard_s_roster_is_read(served):
+    reply = served.submit(
+        "/settings/upload", {"files": ("a.csv", blocks("dashboard", "csv")[0].encode())}
+    )
+    assert "Homes added: 2. Recipients set: 3." in reply.text

@@ -59,6 +59,10 @@ def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
     }
 
 
+def has_urgent_alert(records: Records, home: Row) -> bool:
+    return bool(records.last(schema.alerts, home=home.id, state=AlertState.OPEN, is_urgent=True))
+
+
 def shown_sensors(records: Records, home: Row) -> list[Shown]:
     sensors = described(records, home, records.all(schema.sensors, home=home.id)).sensors
     return [{"name": own.name, "kind": own.kind, "room": own.room} for own in sensors]

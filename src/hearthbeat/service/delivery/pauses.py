@@ -18,13 +18,24 @@ def paused_sentence(home: Row, end_us: int) -> str:
     return say("present.paused", until=moment(end_us, ZoneInfo(home.timezone)))
 
 
-def pause(records: Records, home: Row, hours: int) -> None:
-    gaps.pause(records, home.id, hours)
-    end_us = records.now_us + hours * HOUR_US
-    title = say("message.title", home=home.name, what=say("message.paused", who=records.who))
+def _tell(records: Records, home: Row, what: str, body: str) -> None:
+    title = say("message.title", home=home.name, what=say(f"message.{what}", who=records.who))
     for recipient in chosen(recipients_of(records, home.id), Audience.CARER, None, False):
         due_us = preferences(recipient).after_quiet_us(records.now_us, ZoneInfo(home.timezone))
-        if due_us < end_us:
-            about = {"home": home.id, "due_us": due_us, "bundle": Bundle.ROUTINE}
-            body = paused_sentence(home, end_us)
-            outbox.post(records, recipient.id, Purpose.SUMMARY, title, body, **about)
+        about = {"home": home.id, "due_us": due_us, "bundle": Bundle.ROUTINE}
+        outbox.post(records, recipient.id, Purpose.FOLLOW_UP, title, body, **about)
+
+
+def pause(records: Records, home: Row, hours: int) -> None:
+    gaps.pause(records, home.id, hours)
+    since, until = (
+        moment(records.now_us + n * HOUR_US, ZoneInfo(home.timezone)) for n in (0, hours)
+    )
+    _tell(records, home, "paused", say("message.pause", since=since, until=until))
+
+
+def resume(records: Records, home: Row) -> None:
+    if gaps.pauses_from(records, home.id, records.now_us):
+        gaps.resume(records, home.id)
+        time = moment(records.now_us, ZoneInfo(home.timezone))
+        _tell(records, home, "resumed", say("message.resume", time=time))

@@ -124,7 +124,9 @@ def import_history(
     )
     reading = read_with(list(files), settings, None, date_order, encoding).watchable()
     if name and len(reading.recordings) > 1:
-        raise InputError("These files hold several homes, which keep their own names; name none.")
+        raise InputError(
+            "These files hold several homes; give them to `hearthbeat import`, without a name."
+        )
     for recording in reading.recordings:
         if recording.home.name == UNNAMED:
             raise InputError("Say which home these files are for, with --name.")

@@ -25,7 +25,7 @@ from hearthbeat.sources.files.finding import File
 from hearthbeat.sources.files.text import Text
 from hearthbeat.sources.layouts.columns import HOME_COLUMNS
 from hearthbeat.sources.rows import SetAside, tidy
-from hearthbeat.sources.settings import explain_invalid
+from hearthbeat.sources.settings import explain_invalid, known_timezone
 
 COLUMNS = {
     "home": HOME_COLUMNS,
@@ -71,27 +71,39 @@ def read_roster(path: Path, name: str) -> list[Entry]:
     return entries
 
 
+def _shift(entry: Entry) -> Shift | None:
+    given = {key: entry[key] for key in ("days", "from", "to") if entry[key]}
+    return Shift.model_validate({"from": "0:00", "to": "0:00"} | given) if given else None
+
+
 def _add_recipient(records: Records, home: Row, label: str, entries: Sequence[Entry]) -> bool:
     """What the table does not say of a recipient who is there already stays as it was."""
     given = {key: next((e[key] for e in entries if e[key]), None) for key in ("notify", "rank")}
-    shifts = [
-        Shift.model_validate(
-            {"days": e["days"] or "daily", "from": e["from"] or "0:00", "to": e["to"] or "0:00"}
-        )
-        for e in entries
-        if e["days"] or e["from"] or e["to"]
-    ]
+    shifts = list(filter(None, map(_shift, entries)))
     known = recipient_named(records, home.id, label)
     if not (known or given["notify"]):
         if shifts or given["rank"]:
             raise InputError(f"{label} has hours or a rank, but no notify URL.")
         return False
-    values = (known.preferences | {"url": known.url} if known else {}) | {"on_call": shifts}
+    values = (known.preferences | {"url": known.url} if known else {}) | (
+        {"on_call": shifts} if shifts else {}
+    )
     values |= {
         key: value for key, value in zip(("url", "rank"), given.values(), strict=True) if value
     }
     add_recipient(records, NewRecipient.model_validate(values | {"label": label, "home": home.id}))
     return True
+
+
+def _check_together(entry: Entry, zone: str, url: str | None) -> None:
+    """What cannot be kept is refused, and never passed over."""
+    if entry["timezone"] and known_timezone(entry["timezone"]) != zone:
+        raise InputError(f"{entry['home']} is in {zone}; change that under its Set-up.")
+    if not entry["carer"] and any(entry[key] for key in ("notify", "rank", "days", "from", "to")):
+        raise InputError("Name the carer that this row is about.")
+    if entry["notify"] not in (None, url):
+        raise InputError(f"{entry['carer']} has two notify URLs; give each a name of its own.")
+    _shift(entry)
 
 
 def enrol(records: Records, entries: Sequence[Entry], name: str) -> Enrolled:
@@ -107,10 +119,13 @@ def enrol(records: Records, entries: Sequence[Entry], name: str) -> Enrolled:
         {homes.folded_name(e["home"] or ""): e["timezone"] for e in entries if e["timezone"]},
     )
     for (key, carer), own in groups.items():
+        entry = own[0]
         try:
             if key not in known:
                 given = HomeChanges(name=own[0]["home"], timezone=zones.get(key))
                 known[key], done.homes = homes.add_home(records, given), done.homes + 1
+            for entry in own:
+                _check_together(entry, known[key].timezone, urls.get(carer))
             if not carer:
                 continue
             user = users.let_in(records, own[0]["carer"], known[key].id)
@@ -124,5 +139,5 @@ def enrol(records: Records, entries: Sequence[Entry], name: str) -> Enrolled:
                 if isinstance(error, ValidationError)
                 else error
             )
-            raise InputError(f"{name}, line {own[0]['line']}: {why}") from None
+            raise InputError(f"{name}, line {entry['line']}: {why}") from None
     return done

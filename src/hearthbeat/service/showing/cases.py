@@ -8,9 +8,12 @@ from enum import IntEnum
 
 import sqlalchemy as sa
 
+from hearthbeat import wording
+from hearthbeat.service.delivery.recipients import NOBODY_TO_TELL
 from hearthbeat.service.delivery.routing import title_of
-from hearthbeat.service.showing.days import last_day
+from hearthbeat.service.showing.days import A_DAY, last_day
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.homes import local
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.timeline.frame import DAY_US
@@ -80,7 +83,7 @@ def _need(alert: Row) -> Need | None:
         return None if not is_open else Need.UNSEEN if alert.is_urgent else Need.UNUSUAL
     if is_open:
         return Need.IN_HAND if alert.acknowledged_us else Need.NOW
-    return Need.REVIEW if alert.is_urgent else Need.UNUSUAL
+    return Need.REVIEW if alert.is_urgent or alert.kind == AlertKind.DRIFT else Need.UNUSUAL
 
 
 def _cases_of(home: Row, alerts: Sequence[Row], present: Present, carers: str) -> Iterator[Case]:
@@ -92,12 +95,24 @@ def _cases_of(home: Row, alerts: Sequence[Row], present: Present, carers: str) -
             by_kind[need, alert.kind] = replace(case, more=earlier.more + 1) if earlier else case
     yield from by_kind.values()
     is_told = any(need is Need.UNSEEN for need, _ in by_kind)
-    if present.state is State.CANNOT_SEE and home.live_us and not is_told:
+    if present.state is State.CANNOT_SEE and not is_told:
         yield Case(
             home, Need.UNSEEN, say("status.no-data"), present.sentence, carers, home.last_event_us
         )
     elif not by_kind:
         yield Case(home, Need.NONE, "", present.sentence, carers)
+
+
+def absences(records: Records, homes: Sequence[Row]) -> dict[int, str]:
+    """For each home that is marked away today, a sentence that says so."""
+    own, today = {home.id: home for home in homes}, local(None, records.now_us).date()
+    periods = records.all(schema.periods, schema.periods.c.last >= today - A_DAY, kind="away")
+    return {
+        period.home: say("now.away", last=wording.day_name(period.last, "full"), who=period.author)
+        for period in sorted(periods, key=lambda period: period.last)
+        if period.home in own
+        and period.first <= local(own[period.home], records.now_us).date() <= period.last
+    }
 
 
 def ranked_cases(
@@ -151,7 +166,13 @@ def faults(records: Records, homes: Sequence[Row], *, with_service: bool) -> lis
             message = say("faults.outage") if is_shared else alert.message
             new = Fault(title_of(alert), message, alert.time_us, [])
             found.setdefault(is_shared or str(alert.id), new).homes.append(own[alert.home])
-    for problem in records.all(schema.problems, ended_us=None):
+    told = set(records.connection.scalars(sa.select(schema.recipients.c.home)))
+    if untold := [home for home in homes if home.live_us and not told & {None, home.id}]:
+        since_us = min(home.live_us for home in untold)
+        found["nobody"] = Fault(say("message.problem"), say("faults.nobody"), since_us, untold)
+    for problem in records.all(
+        schema.problems, schema.problems.c.subject != NOBODY_TO_TELL, ended_us=None
+    ):
         if problem.home in own or (with_service and problem.home is None):
             new = Fault(say("message.problem"), problem.message, problem.since_us, [])
             found.setdefault(("problem", problem.message), new).homes += (

@@ -15,11 +15,13 @@ from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.options import Sensitivity
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.records import Numbered, Records, Row
-from hearthbeat.sources.home import Home, Kind, Room, Sensor
+from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Kind, Room, Sensor
+from hearthbeat.sources.limits import MAX_YEARS
 from hearthbeat.sources.plans import Date, Period, Plans, Strict
 from hearthbeat.sources.rows import listed
 from hearthbeat.sources.settings import HomeSettings, known_timezone, parse_settings
 from hearthbeat.timeline.frame import from_us, to_us
+from hearthbeat.wording import say
 
 # Names go into the subjects of messages, so they hold no line breaks.
 Name = Annotated[
@@ -136,14 +138,21 @@ def _checked(records: Records, changes: HomeChanges, home: Row | None) -> dict[s
 
 def add_home(records: Records, given: HomeChanges) -> Row:
     values = {"sensitivity": Sensitivity.NORMAL} | _checked(records, given, None)
-    if not {"name", "timezone"} <= values.keys():
+    if not given.name:
+        raise InputError("A new home needs a name.")
+    if "timezone" not in values:
         raise InputError(
-            f"There is no home {given.name or 'yet'}; a new one needs a name, and a time zone "
+            f"There is no home {given.name} yet; a new one needs a time zone, "
             "such as Europe/London."
         )
     home = records.add(schema.homes, **values)
     records.audit("home added", home.id)
     return home
+
+
+def _can_see(records: Records, home: Row) -> bool:
+    sensors = described(records, home, records.all(schema.sensors, home=home.id)).sensors
+    return any(s.kind in ACTIVITY_KINDS and s.sign_of_life is not False for s in sensors)
 
 
 def change_home(records: Records, number: int, changes: HomeChanges) -> Row:
@@ -154,6 +163,8 @@ def change_home(records: Records, number: int, changes: HomeChanges) -> Row:
         records.change(schema.homes, number, former_names=former, **values)
         if (zone := home_settings(now := held(records, number)).timezone) and zone != now.timezone:
             records.change(schema.homes, number, settings=with_settings(now).settings)
+        if _can_see(records, home) and not _can_see(records, held(records, number)):
+            raise InputError(say("setup.no_sign_of_life"))
         # A new name or sensitivity does not rewrite what was said in the past.
         is_correction = bool(values.keys() & {"timezone", "settings"})
         judge_again(records, number, 0 if is_correction else records.now_us, revised=True)
@@ -199,8 +210,12 @@ def _period_changed(records: Records, home: Row, period: Row, action: str) -> No
 
 
 def mark_period(records: Records, home: Row, period: MarkedPeriod) -> Row:
-    if period.last - period.first > LONGEST_PERIOD:
-        raise InputError("A period may last a year at most; check its dates.")
+    today = local(home, records.now_us).date()
+    if (
+        period.last - period.first > LONGEST_PERIOD
+        or abs(period.first.year - today.year) > MAX_YEARS
+    ):
+        raise InputError(say("setup.bad_period"))
     row = records.add(schema.periods, home=home.id, author=records.who, **period.model_dump())
     _period_changed(records, home, row, "period marked")
     return row

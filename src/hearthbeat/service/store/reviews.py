@@ -77,4 +77,5 @@ def labels(records: Records, homes: Sequence[Row]) -> pl.DataFrame:
         if review.home in names
     ]
     columns = {"home": pl.String, "date": pl.Date, "label": pl.String}
-    return pl.DataFrame(rows, columns, orient="row").unique().sort("home", "date", "label")
+    table = pl.DataFrame(rows, columns, orient="row").sort("home", "date", "label")
+    return table.unique(["home", "date"], keep="first", maintain_order=True)  # a concern first

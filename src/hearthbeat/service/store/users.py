@@ -71,7 +71,10 @@ def set_access(records: Records, given: Invitation) -> Row:
         records.remove(schema.grants, user=user.id)
     for home in set(given.homes or ()):
         records.add(schema.grants, user=user.id, home=held(records, home).id)
-    records.audit("access set", detail=given.model_dump_json(exclude_none=True))
+    records.audit(
+        "access set",
+        detail=", ".join(f"{key}: {value}" for key, value in given if value is not None),
+    )
     return records.all(schema.users, id=user.id)[0]
 
 

@@ -16,11 +16,12 @@ from hearthbeat.judge import JudgedDay
 from hearthbeat.monitor import Monitor
 from hearthbeat.service.delivery import outbox, routing
 from hearthbeat.service.store import schema
-from hearthbeat.service.store.gaps import pauses_from
+from hearthbeat.service.store.gaps import Source, gaps_from
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, Frame
 from hearthbeat.watch.alerts import MORNING_KINDS, Alert, AlertKind, AllClear
+from hearthbeat.watch.sight import BLIND_FOR_US
 from hearthbeat.wording import say
 
 MOVES_AT_MOST_US = 2 * DAY_US
@@ -133,13 +134,15 @@ def _found_again(records: Records, home: Row, row: Row, found: dict[str, Any]) -
         routing.call_off(records, home, row, found["ending"], tell=True)
 
 
-def _is_paused(records: Records, home: Row, alert: Alert, is_open: bool) -> bool:
-    """What is raised in a pause counts only if it is still the case once that is well over."""
-    return alert.kind not in MORNING_KINDS and any(
-        pause.start_us <= alert.time_us
-        and (not is_open or records.now_us < pause.end_us + RESUMES_IN_US)
-        for pause in pauses_from(records, home.id, alert.time_us - RESUMES_IN_US)
-    )
+def _is_excused(records: Records, home: Row, alert: Alert, is_open: bool) -> bool:
+    """What is raised in a pause, or between a file and going live, counts only if it lasts."""
+    for gap in gaps_from(records, home.id, alert.time_us - RESUMES_IN_US):
+        if gap.source not in (Source.PAUSE, Source.IMPORT) or alert.time_us < gap.start_us:
+            continue
+        counts_us = gap.end_us + RESUMES_IN_US if gap.end_us else (home.live_us or 0) + BLIND_FOR_US
+        if alert.kind not in MORNING_KINDS and (not is_open or records.now_us < counts_us):
+            return True
+    return False
 
 
 def has_said_more(records: Records, home: int, after_us: int) -> bool:
@@ -185,7 +188,7 @@ def settle(
         }
         if row:
             _found_again(records, home, row, values)
-        elif (is_open or alert.time_us >= since_us) and not _is_paused(
+        elif (is_open or alert.time_us >= since_us) and not _is_excused(
             records, home, alert, is_open
         ):
             is_urgent = alert.kind in NEED_A_PERSON or alert in found.blind

@@ -15,7 +15,7 @@ from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.store import events, schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.gaps import gaps_from, pauses_from
+from hearthbeat.service.store.gaps import Source, gaps_from
 from hearthbeat.service.store.homes import described, held
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.watching.backlog import Backlog
@@ -24,11 +24,10 @@ from hearthbeat.service.watching.findings import RESUMES_IN_US, Findings, has_sa
 from hearthbeat.service.watching.marking import Fittings, Marker
 from hearthbeat.service.watching.shared import NOTHING_HEARD, outages_of, with_heard
 from hearthbeat.sources.home import ACTIVITY_KINDS, Kind
-from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US, from_us
+from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US, from_us, to_us
 from hearthbeat.watch.outages import Hearing, Outage
 from hearthbeat.watch.present import Present, nothing_seen
 
-TICK_US = 15 * SECOND_US
 LAG_US = 10 * SECOND_US  # an event that is on its way is then seldom late
 SOURCE_MAY_RETURN_US = 2 * MINUTE_US
 STRIDE_US = 7 * DAY_US  # of a long history, between which other homes get their turn
@@ -58,7 +57,7 @@ class LiveHome:
         self.learned: Learned | None = None
         self.present: Present = nothing_seen()
         self.paused_until_us = 0
-        self.is_behind, self._is_resuming = True, False
+        self.is_behind, self._is_excusing = True, False
         self.due_us = self.seen_us = 0  # in elapsed time
 
     def _describe(self, records: Records, home: Row) -> None:
@@ -136,7 +135,7 @@ class LiveHome:
         self.seen_us = self._store.clock.elapsed_us()
         self._backlog.caught_up()
         is_same = not self._found and before == self.present.open_alerts
-        if self.is_settled and is_same and not self._is_resuming:
+        if self.is_settled and is_same and not self._is_excusing:
             return
         if not is_live:
             self._keep(learned.monitor.preview())
@@ -155,12 +154,12 @@ class LiveHome:
                     self._preview = minute, self.learned.monitor.preview()
             return self._preview[1]
 
-    def step(self) -> None:
+    def step(self, tick_us: int) -> None:
         """One stride. If it raises, this object must not be used again."""
         with self._lock:
-            self._step()
+            self._step(tick_us)
 
-    def _step(self) -> None:
+    def _step(self, tick_us: int) -> None:
         # In one transaction, so that an event is either read here or counts as a change.
         with self._store.writing() as records:
             home, now_us = held(records, self._number), records.now_us
@@ -174,9 +173,10 @@ class LiveHome:
             span = range(start_us, max(start_us, self._stride_end_us(records, start_us, target_us)))
             stored = events.stored_events(records, home.id, span.start, span.stop)
             outages = outages_of(records, home.id, span)
-            pauses = pauses_from(records, home.id, start_us - 2 * RESUMES_IN_US)
-            self.paused_until_us = max((pause.end_us for pause in pauses), default=0)
-            self._is_resuming = any(pause.end_us <= now_us for pause in pauses)
+            lately = gaps_from(records, home.id, start_us - 2 * RESUMES_IN_US)
+            self._is_excusing = any(gap.source in (Source.PAUSE, Source.IMPORT) for gap in lately)
+            ends_us = (gap.end_us for gap in lately if gap.source == Source.PAUSE)
+            self.paused_until_us = max(ends_us, default=0)
             # Waiting for a source can leave it short of an alert, which is no cause to withdraw it.
             is_waiting = home.live_us and target_us < now_us - LAG_US and not self.is_settled
             is_short = is_waiting and has_said_more(records, home.id, span.stop)
@@ -188,7 +188,11 @@ class LiveHome:
         self.is_behind = span.stop < target_us
         if not (self.is_behind or is_short):
             self._settle(learned, home.live_us is not None)
-        wait_us = SECOND_US if (home.last_event_us or 0) > now_us else TICK_US
+        wait_us = SECOND_US if (home.last_event_us or 0) > now_us else tick_us
+        if self.present.alert_due:
+            wait_us = min(
+                wait_us, max(to_us(self.present.alert_due) + LAG_US - now_us, 0) + SECOND_US
+            )
         self.due_us = self._store.clock.elapsed_us() + wait_us
         if home.live_us is None and not self.is_behind:
             self.learned, self.due_us = None, NEVER_US

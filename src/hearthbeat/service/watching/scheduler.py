@@ -7,6 +7,7 @@ from time import perf_counter
 from hearthbeat.errors import NotFoundError, StoreError
 from hearthbeat.judge import JudgedDay
 from hearthbeat.models import Models
+from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery import problems
 from hearthbeat.service.delivery.pauses import paused_sentence
 from hearthbeat.service.store import schema
@@ -22,7 +23,8 @@ from hearthbeat.watch.outages import MIN_HOMES, SLOT_US
 from hearthbeat.watch.present import Present, State
 from hearthbeat.wording import say
 
-HISTORY_SECONDS = 0.2  # of each round, so that a long replay holds up no other home's alert
+TURN_SECONDS = 0.1  # for ticks, and for replays, so that neither holds up a home with news
+TICK_US, TICK_US_A_HOME = 15 * SECOND_US, 60_000  # so that ticks take a tenth of one core
 RETRY_US, STALE_AFTER_US = MINUTE_US, 3 * MINUTE_US
 FIRST_MOVEMENT_WITHIN_US = 12 * HOUR_US
 log = logging.getLogger(__name__)
@@ -47,7 +49,12 @@ class Scheduler:
         if own and own.paused_until_us > self._store.clock.now_us():
             paused = paused_sentence(home, own.paused_until_us)
             return Present(State.CANNOT_SEE, paused, None, None, None, ())
-        if own and home.live_us and own.seen_us and elapsed_us - own.seen_us < STALE_AFTER_US:
+        if (
+            own
+            and home.live_us
+            and own.seen_us
+            and elapsed_us - own.seen_us < STALE_AFTER_US + self._tick_us
+        ):
             return own.present
         words = "unwatched" if home.live_us else "not_live"
         return Present(State.CANNOT_SEE, say(f"present.{words}"), None, None, None, ())
@@ -80,7 +87,7 @@ class Scheduler:
     def _step(self, home: Row) -> None:
         own = self._homes.get(home.id) or LiveHome(self._store, home.id, self._models, self._model)
         try:
-            own.step()
+            own.step(self._tick_us)
         except Exception as error:
             self._homes.pop(home.id, None)
             if isinstance(error, StoreError):
@@ -116,6 +123,19 @@ class Scheduler:
                     keep_outages(records, home.id, found[home.id], span)
         self._slot_us = slot_us
 
+    def _for_a_while(self, homes: Sequence[Row]) -> bool:
+        """Returns whether it stopped short."""
+        began = perf_counter()
+        for home in homes:
+            self._step(home)
+            if perf_counter() - began > TURN_SECONDS:
+                return True
+        return False
+
+    @property
+    def _tick_us(self) -> int:
+        return max(TICK_US, TICK_US_A_HOME * len(self._homes))
+
     def round(self) -> bool:
         """Returns whether there is more to do at once."""
         with self._store.reading() as records:
@@ -135,11 +155,7 @@ class Scheduler:
             elif own.due_us <= elapsed_us:
                 ticking.append(home)
         self._look_for_outages(homes)
-        for home in ticking:
-            self._step(home)
-        began = perf_counter()
-        for home in sorted(replaying, key=lambda home: home.live_us is None):
-            self._step(home)
-            if perf_counter() - began > HISTORY_SECONDS:
-                return True
-        return any(own.is_behind for own in self._homes.values())
+        ticking.sort(key=lambda home: self._homes[home.id].due_us)
+        has_more = self._for_a_while(ticking)
+        has_more |= self._for_a_while(sorted(replaying, key=lambda home: home.live_us is None))
+        return has_more or any(own.is_behind for own in self._homes.values())

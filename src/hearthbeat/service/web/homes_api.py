@@ -87,11 +87,8 @@ def list_reviews(service: Running, home: OwnHome) -> list[Shown]:
 
 @router.post("/{home}/reviews", status_code=201)
 def add_review(service: Running, user: User, home: OwnHome, review: reviews.Review) -> Shown:
-    """Reviewing an alert acknowledges it."""
     with service.store.writing(user.name) as records:
         row = reviews.add_review(records, home, review)
-        for alert in records.all(schema.alerts, id=row.alert):
-            acknowledge(records, home, alert)
     service.wake()
     return shown(row, home, "home")
 

@@ -1,5 +1,6 @@
 """Running the service and its web server until told to stop."""
 
+import gc
 import logging
 import signal
 import socket
@@ -82,4 +83,5 @@ def serve(
             show(f"Hearthbeat is serving at {address}, with its data in {store.folder}.")
             if first := _first_sign_in(store, address):
                 show(first)
+            gc.freeze()  # or each full collection would go through all that was imported
             server.run([listener])

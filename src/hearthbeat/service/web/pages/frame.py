@@ -27,8 +27,10 @@ FIELDS_AT_MOST = 4000
 def age(length_us: int) -> str:
     if length_us >= 2 * DAY_US:
         return say("dash.days", count=length_us // DAY_US)
+    if length_us < MINUTE_US:
+        return say("dash.moments")
     step_us = HOUR_US if length_us >= 3 * HOUR_US else MINUTE_US
-    return wording.duration(max(length_us, 0) // step_us * step_us / MINUTE_US)
+    return wording.duration(length_us // step_us * step_us / MINUTE_US)
 
 
 def page(request: Request, template: str, /, status: Any = 200, **values: object) -> HTMLResponse:

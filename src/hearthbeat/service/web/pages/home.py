@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from hearthbeat.errors import InputError
 from hearthbeat.judge import routine_days
 from hearthbeat.options import Sensitivity
 from hearthbeat.routine.habits.finding import REMEMBERED_DAYS, find_habits
@@ -17,22 +16,25 @@ from hearthbeat.routine.usual import FIRST_VERDICT_DAYS, LEARNING_DAYS
 from hearthbeat.service.delivery.recipients import recipients_of
 from hearthbeat.service.running import Service
 from hearthbeat.service.showing import days, doctor
-from hearthbeat.service.showing.cases import weeks_of
+from hearthbeat.service.showing.cases import absences, weeks_of
 from hearthbeat.service.showing.days import A_DAY, LOOKING_BACK
 from hearthbeat.service.showing.second_opinions import by_each_method
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.gaps import pauses_from
-from hearthbeat.service.store.homes import described
+from hearthbeat.service.store.homes import described, local
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.service.web.access import OwnHome, Running, signed_in
 from hearthbeat.service.web.pages.frame import page
+from hearthbeat.timeline.frame import HOUR
 from hearthbeat.verdict.decide import Status
 from hearthbeat.verdict.slow_change import describe_drift
 from hearthbeat.views.overviews import by_month, habit_marks
+from hearthbeat.views.summary import RECENT_DAYS
 from hearthbeat.views.trends import trend_view
 from hearthbeat.watch.alerts import MORNING_KINDS, Audience
+from hearthbeat.watch.present import State
 from hearthbeat.wording import say
 
 router = APIRouter(
@@ -51,17 +53,23 @@ def today_so_far(service: Service, records: Records, home: Row) -> dict[str, obj
     today = days.last_day(records, home)
     judged = days.judged_days(service, home, today - LOOKING_BACK, today)
     view = next(iter(days.viewed(records, home, judged, today, today)), None)
-    learned = days.learned_before(judged, today)
+    learned, present = days.learned_before(judged, today), service.scheduler.present(home)
+    if view and present.state is not State.CANNOT_SEE and view.spans.get("unknown"):
+        # Until the next event, nothing shows that a silence was heard. It is no gap either.
+        since = local(home, home.last_event_us)
+        minute = since.hour * HOUR + since.minute if since.date() == today else 0
+        view.spans["unknown"] = [span for span in view.spans["unknown"] if span[1] <= minute + 1]
+    seen = [item for item in judged[-RECENT_DAYS:] if item.day.teaches]
     return {
         "home": home,
-        "present": service.scheduler.present(home),
+        "present": present,
         "pause": next(iter(pauses_from(records, home.id, records.now_us)), None),
         "date": today,
         "today": view,
         "markers": [row for row in view.markers if row.name in TODAY_S_MARKERS] if view else [],
         "usual": days.usual_day(learned),
         "days_to_learn": max(FIRST_VERDICT_DAYS - len(learned), 0),
-        "drifts": [describe_drift(drift) for item in judged[-1:] for drift in item.drifts],
+        "drifts": [describe_drift(drift) for item in seen[-1:] for drift in item.drifts],
     }
 
 
@@ -77,6 +85,13 @@ def now(request: Request, service: Running, home: OwnHome) -> Response:
             last_verdict=records.last(schema.verdicts, home=home.id),
             week=weeks_of(records, [home])[home.id],
             a_day=A_DAY,
+            away=absences(records, [home]).get(home.id),
+            reviews={
+                own.alert: own
+                for own in records.all(
+                    schema.reviews, schema.reviews.c.alert.in_([a.id for a in alerts])
+                )
+            },
             problems=records.all(schema.problems, home=home.id, ended_us=None),
             has_recipients=bool(recipients_of(records, home.id)),
         )
@@ -183,10 +198,10 @@ def summary(
     with service.store.reading() as records:
         last = last or days.last_judged(records, home)
         first = first or last - SUMMARY + A_DAY
-        if not timedelta(0) <= last - first < LONGEST_SUMMARY:
-            raise InputError(say("doctor.bad_period"))
+        if is_refused := not timedelta(0) <= last - first < LONGEST_SUMMARY:
+            first = last - SUMMARY + A_DAY
         judged = Archive(service.store, home.id).days(first - (last - first) - A_DAY, last)
-        within = [item for item in judged if item.day.date >= first]
+        within = [item for item in judged if item.day.date >= first and item.day.teaches]
         whole, before = (
             [i.day for i in judged if i.day.teaches and (i.day.date >= first) == now]
             for now in (True, False)
@@ -206,6 +221,7 @@ def summary(
             first=first,
             last=last,
             counts=Counter(Status(v.status) for v in verdicts),
+            error=is_refused and say("doctor.bad_period"),
             figures=doctor.figures(whole, before),
             plots=[trend_view(own, ()).plot for own in trends],
             drifts=list(

@@ -55,6 +55,8 @@ def _wishes(typed: Typed) -> dict[str, object]:
         k: typed[k] for k in ("audience", "urgency", "rank", "morning") if k in typed
     }
     quiet = [typed[key] for key in ("quiet_from", "quiet_to") if key in typed]
+    if len(quiet) == 1:
+        raise InputError(say("setup.half_quiet"))
     return given | {
         "quiet": quiet or None,
         "all_well": "all_well" in typed,
@@ -77,6 +79,9 @@ def add_recipient(
         given = NewRecipient.model_validate(
             named | _wishes(typed) | {"home": None if "every" in typed else home.id}
         )
+        with service.store.reading() as records:
+            if recipients.recipient_named(records, given.home, given.label):
+                raise InputError(say("setup.label_taken", label=given.label))
         add_tested(service.store, given, user.name)
         return f"/homes/{home.id}/set-up/recipients?done=tested"
 
@@ -158,6 +163,9 @@ def change_person(
                 raise NotFoundError("There is no such user.")
             if typed.get("action") == "remove":
                 users.shut_out(records, row, home.id)
+                for own in records.all(schema.recipients, home=home.id):
+                    if users.folded(own.label) == users.folded(row.name):
+                        recipients.remove_recipient(records, own.id)
                 return f"/homes/{home.id}/set-up/people?done=removed"
             welcomes = {row.name: link_to(request, records, users.welcome_path(records, row.id))}
         return _people_page(request, service, home, welcomes=welcomes)

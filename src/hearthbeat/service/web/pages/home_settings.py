@@ -10,7 +10,7 @@ from hearthbeat.detectors.deviation_cost import PUBLISHED_WEIGHTS
 from hearthbeat.errors import InputError
 from hearthbeat.options import Sensitivity
 from hearthbeat.routine.activity_markers import NAMES, NEED_LABELS
-from hearthbeat.service.overview import sensor_notes
+from hearthbeat.service.overview import has_urgent_alert, sensor_notes
 from hearthbeat.service.running import Service
 from hearthbeat.service.showing.second_opinions import sensitivity_trials
 from hearthbeat.service.store import homes, schema
@@ -51,7 +51,7 @@ def _changing(
 def _rooms_page(request: Request, service: Service, home: Row, **more: Any) -> Response:
     with service.store.reading() as records:
         stored = records.all(schema.sensors, home=home.id)
-        fitted = homes.described(records, home, stored)
+        fitted, has_urgent = homes.described(records, home, stored), has_urgent_alert(records, home)
     numbers = {sensor.name: sensor.id for sensor in stored}
     sensors = sorted(
         ((numbers[own.name], own) for own in fitted.sensors if own.kind is not Kind.HUB),
@@ -64,7 +64,16 @@ def _rooms_page(request: Request, service: Service, home: Row, **more: Any) -> R
         "kinds": [k for k in Kind if k is not Kind.HUB],
     }
     notes = sensor_notes(fitted, home_settings(home))
-    return page(request, "rooms", home=home, notes=notes, active=ACTIVITY_KINDS, **shown, **more)
+    return page(
+        request,
+        "rooms",
+        home=home,
+        notes=notes,
+        has_urgent=has_urgent,
+        active=ACTIVITY_KINDS,
+        **shown,
+        **more,
+    )
 
 
 @router.get("/rooms")

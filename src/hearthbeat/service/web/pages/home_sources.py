@@ -21,6 +21,7 @@ from hearthbeat.service.inputs.home_assistant_api import HomeAssistantSettings
 from hearthbeat.service.inputs.mqtt_client import MqttSettings
 from hearthbeat.service.running import Service
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.gaps import Source
 from hearthbeat.service.store.homes import HomeChanges
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.store.tokens import Use
@@ -65,7 +66,8 @@ def saved(service: Service, form: FormData) -> Iterator[list[Path]]:
         try:
             yield paths
         except InputError as error:
-            raise type(error)(str(error).replace(f"{folder}/", "")) from None
+            why = say("setup.not_utf8") if "--encoding" in str(error) else str(error)
+            raise type(error)(why.replace(f"{folder}/", "")) from None
 
 
 @router.get("/add-a-home")
@@ -88,10 +90,12 @@ def _sources_page(request: Request, service: Service, home: Row, **more: Any) ->
             link.source: service.links.get(link.id)
             for link in records.all(schema.links, home=home.id)
         }
+        hub = records.last(schema.links, home=home.id, source=Source.HOME_ASSISTANT)
         has_token = records.last(schema.tokens, home=home.id, purpose=Use.EVENTS)
         problems = records.all(schema.problems, home=home.id, ended_us=None)
     shown = {
         "links": links,
+        "address": hub and hub.settings["url"],
         "has_token": has_token,
         "problems": problems,
         "token": None,

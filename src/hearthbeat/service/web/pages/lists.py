@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from hearthbeat.service.showing.cases import Need, faults, ranked_cases, weeks_of
+from hearthbeat.service.showing.cases import Need, absences, faults, ranked_cases, weeks_of
 from hearthbeat.service.store import reviews, users
 from hearthbeat.service.web.access import Anyone, Running, User
 from hearthbeat.service.web.pages.frame import page
@@ -58,7 +58,8 @@ def list_homes(
             and all(w in f"{case.home.name} {case.title} {case.owner}".casefold() for w in words)
         ]
         part, number, last = _paged(len(cases), number)
-        weeks = weeks_of(records, [case.home for case in cases[part]])
+        listed = [case.home for case in cases[part]]
+        weeks, away = weeks_of(records, listed), absences(records, listed)
     counts = Counter(need for need, _ in {(case.need, case.home.id) for case in every})
     needing = len({case.home.id for case in every if case.need is not Need.NONE})
     asked = {"q": q, "need": need, "owner": owner}
@@ -67,6 +68,7 @@ def list_homes(
         "homes",
         cases=cases[part],
         weeks=weeks,
+        away=away,
         number=number,
         last=last,
         asked=asked,

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from hearthbeat.errors import InputError, NotFoundError
-from hearthbeat.service.delivery.pauses import PAUSE_HOURS, pause
+from hearthbeat.service.delivery.pauses import PAUSE_HOURS, pause, resume
 from hearthbeat.service.delivery.recipients import recipients_of
-from hearthbeat.service.store import gaps, users
+from hearthbeat.service.store import users
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.web.access import Anyone, Running
 from hearthbeat.service.web.pages.frame import Fields, page
@@ -50,6 +50,6 @@ def set_pause(service: Running, user: Anyone, home: LivedIn, typed: Fields) -> R
         if "hours" in typed:
             pause(records, home, int(typed["hours"]))
         else:
-            gaps.resume(records, home.id)
+            resume(records, home)
     service.wake()
     return RedirectResponse("/my-home", 303)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from hearthbeat.errors import NotFoundError
-from hearthbeat.service.overview import newest
+from hearthbeat.service.overview import has_urgent_alert, newest
 from hearthbeat.service.running import Service
 from hearthbeat.service.store import homes, reviews, schema
 from hearthbeat.service.store.records import LARGEST_NUMBER, Row
@@ -85,8 +85,11 @@ def _review(
     request: Request, service: Service, home: Row, about: dict[str, Any], typed: Fields
 ) -> Response:
     def save() -> str:
-        given = reviews.Review.model_validate(typed | about)
+        said = {name: text for name, text in typed.items() if name != "acknowledge"}
+        given = reviews.Review.model_validate(said | about)
         homes_api.add_review(service, request.state.user, home, given)
+        if given.alert and "acknowledge" in typed:
+            homes_api.acknowledge_alert(service, request.state.user, home, given.alert)
         return f"/homes/{home.id}/{'alerts' if given.alert else f'days/{given.date}'}?done=reviewed"
 
     return acting(save, partial(_review_page, request, service, home, about), typed)
@@ -130,6 +133,7 @@ def _away_page(request: Request, service: Service, home: Row, **more: Any) -> Re
         return page(
             request,
             "away",
+            has_urgent=has_urgent_alert(records, home),
             home=home,
             periods=newest(records, schema.periods, 50, home=home.id),
             **more,
