@@ -119,7 +119,8 @@ def announce_unposted(records: Records) -> None:
         home, everyone = home_numbered(records, alert.home), recipients_of(records, alert.home)
         posted = {message.recipient for message in records.all(schema.outbox, alert=alert.id)}
         meant = chosen(everyone, Audience(alert.audience), AlertKind(alert.kind), True)
-        if home.live_us and (new := [own for own in meant if own.id not in posted]):
+        is_news = home.live_us and alert.time_us > home.live_us - NEWS_FOR_US  # not an old file's
+        if is_news and (new := [own for own in meant if own.id not in posted]):
             _escalate(records, home, alert, new)
 
 

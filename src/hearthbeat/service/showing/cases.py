@@ -35,7 +35,8 @@ class Need(IntEnum):
     UNSEEN = 2
     UNUSUAL = 3
     REVIEW = 4
-    NONE = 5
+    UNCONNECTED = 5
+    NONE = 6
 
     @property
     def key(self) -> str:
@@ -87,6 +88,9 @@ def _need(alert: Row) -> Need | None:
 
 
 def _cases_of(home: Row, alerts: Sequence[Row], present: Present, carers: str) -> Iterator[Case]:
+    if not home.live_us:
+        yield Case(home, Need.UNCONNECTED, say("list.unconnected"), present.sentence, carers)
+        return
     by_kind: dict[tuple[Need, str], Case] = {}
     for alert in sorted(alerts, key=lambda own: own.time_us):
         if (need := _need(alert)) is not None:
@@ -161,7 +165,7 @@ def faults(records: Records, homes: Sequence[Row], *, with_service: bool) -> lis
     own, found = {home.id: home for home in homes}, dict[object, Fault]()
     is_technical = schema.alerts.c.kind.in_((AlertKind.SENSOR, AlertKind.OUTAGE))
     for alert in records.all(schema.alerts, is_technical, state=AlertState.OPEN):
-        if alert.home in own:
+        if alert.home in own and own[alert.home].live_us:
             is_shared = alert.kind == AlertKind.OUTAGE
             message = say("faults.outage") if is_shared else alert.message
             new = Fault(title_of(alert), message, alert.time_us, [])

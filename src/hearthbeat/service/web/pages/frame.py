@@ -22,9 +22,12 @@ from hearthbeat.wording import say
 router = APIRouter(include_in_schema=False)
 Typed = dict[str, str]
 FIELDS_AT_MOST = 4000
+YEAR_US = 365 * DAY_US
 
 
 def age(length_us: int) -> str:
+    if length_us >= 2 * YEAR_US:
+        return say("dash.years", count=length_us // YEAR_US)
     if length_us >= 2 * DAY_US:
         return say("dash.days", count=length_us // DAY_US)
     if length_us < MINUTE_US:
@@ -38,7 +41,9 @@ def page(request: Request, template: str, /, status: Any = 200, **values: object
     now_us = service.clock.now_us()
 
     def moment(home: Row | None, time_us: int) -> str:
-        return wording.moment(local(home, time_us))
+        words = wording.moment(time := local(home, time_us))
+        is_old = now_us - time_us > YEAR_US / 2
+        return say("dash.in_year", moment=words, year=time.year) if is_old else words
 
     shared = {
         "user": getattr(request.state, "user", None),
