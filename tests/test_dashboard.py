@@ -167,7 +167,7 @@ Mum;utc;Anna;{anna};Mon-Fri;6pm;08:00\r\nMUM;;Ben;{ben};tue;8:00;18:00\r\nDad;UT
     assert "Homes added: 0" in roster(served, text).text
     assert [user["homes"] for user in served.api("GET", "/users")[1:]] == [[1, 2], [1]]
     assert "On call: Tue 08:00–18:00" in served.text("/homes/1/set-up/recipients")
-    roster(served, "home,carer\nMum,Anna\n")
+    assert "not used: phone" in roster(served, "home,carer,phone\nMum,Anna,1\n").text
     served.tokens[1] = served.api("POST", "/homes/1/token")["token"]
     served.go_to(served.fall() + timedelta(minutes=1))
     assert [len(served.webhook.got[name]) for name in ("ben", "anna")] == [1, 0]
@@ -180,7 +180,6 @@ Mum;utc;Anna;{anna};Mon-Fri;6pm;08:00\r\nMUM;;Ben;{ben};tue;8:00;18:00\r\nDad;UT
     [
         ("name\nMum\n", "needs a header"),
         ("home,timezone\nMum,UTC\nDad,\n", "line 3"),
-        ("home,timezone,phone\nMum,UTC,1\n", "column phone"),
         ("home,timezone,notify\nMum,UTC,json://127.0.0.1\n", "Name the carer"),
         ("home,timezone\nMum,UTC\nMum,Asia/Seoul\n", "line 2: Mum is in Asia/Seoul"),
         ("home,timezone,carer,days\nMum,UTC,Anna,mon\n", "no notify URL"),

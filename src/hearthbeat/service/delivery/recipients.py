@@ -12,7 +12,7 @@ from hearthbeat import wording
 from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.delivery.channels import check_url
 from hearthbeat.service.store import schema
-from hearthbeat.service.store.homes import Name, held
+from hearthbeat.service.store.homes import Name, folded_name, held
 from hearthbeat.service.store.records import Numbered, Records, Row
 from hearthbeat.sources.plans import WEEKDAYS, Strict, Weekly, time_of_day
 from hearthbeat.timeline.frame import from_us, to_us
@@ -120,7 +120,7 @@ def chosen(
 def recipient_named(records: Records, home: int | None, label: str) -> Row | None:
     """Nobody is a recipient of one home and of every home, or they would get all twice."""
     near = recipients_of(records, home) if home else records.all(schema.recipients)
-    same = [own for own in near if own.label.casefold() == label.strip().casefold()]
+    same = [own for own in near if folded_name(own.label) == folded_name(label)]
     if any(own.home != home for own in same):
         raise InputError(say("setup.for_every_home" if home else "setup.for_one_home", label=label))
     return same[0] if same else None

@@ -16,7 +16,7 @@ from hearthbeat.service.delivery.recipients import (
     recipient_named,
 )
 from hearthbeat.service.store import homes, schema, users
-from hearthbeat.service.store.homes import HomeChanges
+from hearthbeat.service.store.homes import HomeChanges, folded_name
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources import limits
 from hearthbeat.sources.files.cells import column_roles
@@ -52,15 +52,13 @@ def _is_header(cells: Sequence[str]) -> bool:
     return "home" in column_roles(cells, COLUMNS)
 
 
-def read_roster(path: Path, name: str) -> list[Entry]:
+def read_roster(path: Path, name: str) -> tuple[list[Entry], list[str]]:
+    """With the names of the columns that are not used."""
     text = Text(File.at(path), "utf-8", aside := SetAside())
     if not (table := delimited_table(text, _is_header)):
         raise InputError(f"{name} needs a header with a home column, such as {','.join(COLUMNS)}.")
     roles = column_roles(table.header, COLUMNS)
-    if unknown := [h for n, h in enumerate(table.header) if h.strip() and n not in roles.values()]:
-        raise InputError(
-            f"{name} has a column {unknown[0]}, which is not one of {', '.join(COLUMNS)}."
-        )
+    unused = [h for n, h in enumerate(table.header) if h.strip() and n not in roles.values()]
     cells = (b.select("line", **{r: str(c) for r, c in roles.items()}) for b in table.batches())
     entries = [
         entry for batch in cells for entry in tidy(batch, list(COLUMNS)).iter_rows(named=True)
@@ -68,7 +66,7 @@ def read_roster(path: Path, name: str) -> list[Entry]:
     if aside.parts:
         raise InputError(f"{name} seems to be cut off in its last line; end it with a line break.")
     limits.check(name, len(entries), MAX_ROWS, "rows")
-    return entries
+    return entries, unused
 
 
 def _shift(entry: Entry) -> Shift | None:
@@ -109,14 +107,14 @@ def _check_together(entry: Entry, zone: str, url: str | None) -> None:
 def enrol(records: Records, entries: Sequence[Entry], name: str) -> Enrolled:
     """All of it or, where a row cannot be used, none. It removes nothing."""
     known = homes.by_name(records.all(schema.homes), formerly=True)
-    urls = {users.folded(e["carer"]): e["notify"] for e in entries if e["carer"] and e["notify"]}
+    urls = {folded_name(e["carer"]): e["notify"] for e in entries if e["carer"] and e["notify"]}
     groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
-        carer = users.folded(entry["carer"] or "")
-        groups[homes.folded_name(entry["home"] or ""), carer].append(entry)
+        carer = folded_name(entry["carer"] or "")
+        groups[folded_name(entry["home"] or ""), carer].append(entry)
     done, zones = (
         Enrolled(),
-        {homes.folded_name(e["home"] or ""): e["timezone"] for e in entries if e["timezone"]},
+        {folded_name(e["home"] or ""): e["timezone"] for e in entries if e["timezone"]},
     )
     for (key, carer), own in groups.items():
         entry = own[0]

@@ -10,7 +10,7 @@ from argon2.exceptions import VerificationError
 
 from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.store import schema, tokens
-from hearthbeat.service.store.homes import Name, held
+from hearthbeat.service.store.homes import Name, folded_name, held
 from hearthbeat.service.store.records import Numbered, Records, Row
 from hearthbeat.service.store.tokens import Use
 from hearthbeat.sources.plans import Strict
@@ -30,12 +30,10 @@ class Invitation(Strict):
     homes: tuple[Numbered, ...] | None = None
 
 
-def folded(name: str) -> str:
-    return name.strip().casefold()
-
-
 def user_named(records: Records, name: str) -> Row | None:
-    return next((u for u in records.all(schema.users) if folded(u.name) == folded(name)), None)
+    return next(
+        (u for u in records.all(schema.users) if folded_name(u.name) == folded_name(name)), None
+    )
 
 
 def has_administrator(records: Records) -> bool:

@@ -9,6 +9,7 @@ from hearthbeat.errors import NotFoundError
 from hearthbeat.service.clock import Clock
 from hearthbeat.service.running import Service
 from hearthbeat.service.store import schema, tokens, users
+from hearthbeat.service.store.homes import folded_name
 from hearthbeat.service.store.records import LARGEST_NUMBER, Row
 from hearthbeat.service.store.tokens import Use
 from hearthbeat.service.web.guards import Allowance, address_of
@@ -88,7 +89,7 @@ OwnHome = Annotated[Row, Depends(_own_home)]
 def sign_in(request: Request, service: Service, name: str, password: str) -> str:
     """Returns the new session's token."""
     guesses: Guesses = request.app.state.guesses
-    address, key = address_of(request.scope), users.folded(name)[:300]
+    address, key = address_of(request.scope), folded_name(name)[:300]
     if not (guesses.by_address.take(address) and guesses.by_name.take(key)):
         raise HTTPException(429, say("page.too_many"), {"Retry-After": "900"})
     with service.store.reading() as records:

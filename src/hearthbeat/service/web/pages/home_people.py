@@ -11,6 +11,7 @@ from hearthbeat.service.delivery.courier import add_tested, send_test
 from hearthbeat.service.delivery.recipients import NewRecipient, Preferences, preferences
 from hearthbeat.service.running import Service
 from hearthbeat.service.store import schema, users
+from hearthbeat.service.store.homes import folded_name
 from hearthbeat.service.store.options import options
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.web.access import Administrator, Number, OwnHome, Running, administrator
@@ -164,7 +165,7 @@ def change_person(
             if typed.get("action") == "remove":
                 users.shut_out(records, row, home.id)
                 for own in records.all(schema.recipients, home=home.id):
-                    if users.folded(own.label) == users.folded(row.name):
+                    if folded_name(own.label) == folded_name(row.name):
                         recipients.remove_recipient(records, own.id)
                 return f"/homes/{home.id}/set-up/people?done=removed"
             welcomes = {row.name: link_to(request, records, users.welcome_path(records, row.id))}

@@ -55,12 +55,12 @@ def import_roster(
 ) -> Response:
     def save() -> Response:
         with saved(service, form) as (path, *_):
-            entries = read_roster(path, path.name)
+            entries, unused = read_roster(path, path.name)
         with service.store.writing(user.name) as records:
             enrolled = enrol(records, entries, path.name)
             welcomes = {
                 name: link_to(request, records, own) for name, own in enrolled.welcomes.items()
             }
-        return _settings_page(request, service, enrolled=enrolled, welcomes=welcomes)
+        return _settings_page(request, service, enrolled=enrolled, unused=unused, welcomes=welcomes)
 
     return acting(save, partial(_settings_page, request, service), {})
