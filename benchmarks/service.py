@@ -94,34 +94,45 @@ def by_mqtt(database: PostgreSQL | None) -> None:
             )
 
 
+def doors_left_open(
+    own: Served, client: httpx2.Client, homes: int, first: datetime, apart: timedelta
+) -> dict[int, datetime]:
+    """Adds homes in which a door stands open, and returns when each one's limit passes."""
+    zone, dues = f"Etc/GMT{(first.hour - 2) % 24 - 12:+}", {}  # where it is 14:00
+    for number in range(homes):
+        home = own.add_home(f"Door {number}", zone)
+        own.add_recipient("nurse", home)
+        dues[home] = first + number * apart
+        opened = (dues[home] - DOOR_LIMIT).timestamp()
+        before = [(opened - 60, "Front door", "closed"), (opened, "Front door", "open")]
+        before += [(opened + 60 * n, ("Hall", "Kitchen")[n % 2], None) for n in range(1, 70)]
+        post(own, client, home, [{"time": t, "sensor": s, "value": v} for t, s, v in before])
+    return dues
+
+
+def time_messages(own: Served, client: httpx2.Client, dues: dict[int, datetime]) -> str:
+    """An event as a door's limit passes is an alert, and its closing an all-clear."""
+    seconds, got = [], own.webhook.got["nurse"]
+    for home, due in dues.items():
+        time.sleep(max((due - own.clock.now()).total_seconds(), 0) + 0.01)
+        for event in ({"sensor": "Hall"}, {"sensor": "Front door", "value": "closed"}):
+            began, count = time.perf_counter(), len(got)
+            post(own, client, home, [event | {"time": own.clock.now().timestamp()}])
+            until(lambda count=count: len(got) > count, pause=0.002)
+            seconds.append(time.perf_counter() - began)
+    median, slow, worst = np.percentile(seconds, [50, 99, 100]) * 1000
+    return (
+        f"Event to webhook, {len(seconds)} times: median {median:.0f} ms, p99 {slow:.0f} ms, "
+        f"worst {worst:.0f} ms"
+    )
+
+
 def to_a_message(database: PostgreSQL | None) -> None:
-    """In each home a door stands open. An event as its limit passes is an alert, and its closing
-    an all-clear."""
-    zone = f"Etc/GMT{(datetime.now(UTC).hour - 2) % 24 - 12:+}"  # where it is 14:00
     with serving(database) as (own, process, client):
-        for home in range(1, HOMES + 1):
-            own.add_home(f"Home {home}", zone)
-        own.add_recipient("nurse", None)
-        first = datetime.now(UTC) + timedelta(seconds=30)
-        dues = {home: first + timedelta(seconds=0.4 * home) for home in own.tokens}
-        for home, due in dues.items():
-            opened = (due - DOOR_LIMIT).timestamp()
-            before = [(opened - 60, "Front door", "closed"), (opened, "Front door", "open")]
-            before += [(opened + 60 * n, ("Hall", "Kitchen")[n % 2], None) for n in range(1, 85)]
-            post(own, client, home, [{"time": t, "sensor": s, "value": v} for t, s, v in before])
-        seconds, got = [], own.webhook.got["nurse"]
-        for home, due in dues.items():
-            time.sleep(max(due.timestamp() - time.time(), 0) + 0.01)
-            for event in ({"sensor": "Hall"}, {"sensor": "Front door", "value": "closed"}):
-                began, count = time.time(), len(got)
-                post(own, client, home, [event | {"time": began}])
-                until(lambda count=count: len(got) > count, pause=0.002)
-                seconds.append(time.time() - began)
-        median, slow, worst = np.percentile(seconds, [50, 99, 100]) * 1000
-        print(
-            f"Event to webhook, {len(seconds)} times among {HOMES} homes: median {median:.0f} ms, "
-            f"p99 {slow:.0f} ms, worst {worst:.0f} ms; peak {peak_mb(process):.0f} MB"
-        )
+        own.clock.run()
+        first = own.clock.now() + timedelta(seconds=40)
+        dues = doors_left_open(own, client, HOMES, first, timedelta(seconds=0.4))
+        print(f"{time_messages(own, client, dues)}; {HOMES} homes, peak {peak_mb(process):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -139,6 +139,7 @@ class Served:
         """Until there is nothing left to do at this time."""
         while self.service.watch():
             pass
+        self.service.tidy()
         until(lambda: self.store.failing_since_us or not self.service.courier.round(), pause=0.002)
 
     def wait(self, **length):

@@ -26,8 +26,9 @@ def test_a_real_home_assistant_is_read_while_it_runs_and_across_a_crash(tmp_path
         home.set(door, "off", **DOOR, signal=3)
         home.set(door, "on", **DOOR)
         until(
-            lambda: (
-                home.call(f"/api/history/period?filter_entity_id={door}")[0][-1]["state"] == "on"
+            lambda: any(
+                own[-1]["state"] == "on"
+                for own in home.call(f"/api/history/period?filter_entity_id={door}")
             )
         )
         before = [(0, "restatement"), (1, "change")]

@@ -65,8 +65,11 @@ def play(served, rows, seed, *, mishaps):
 
 
 @on_both
-@pytest.mark.parametrize("mishaps", [False, True])
-def test_a_troubled_home_gets_the_verdicts_and_alerts_of_analyze(served, mishaps):
+@pytest.mark.parametrize(("mishaps", "in_memory"), [(False, 1), (True, 1), (True, 0)])
+def test_a_troubled_home_gets_the_verdicts_and_alerts_of_analyze(
+    served, monkeypatch, mishaps, in_memory
+):
+    monkeypatch.setattr("hearthbeat.service.watching.scheduler.HOMES_IN_MEMORY", in_memory)
     rows = troubled()
     served.add_home()
     play(served, rows, 1 + served.store.is_sqlite, mishaps=mishaps)
@@ -254,3 +257,27 @@ def test_one_broken_home_is_reported_and_stops_no_other(served, monkeypatch):
     monkeypatch.undo()
     served.wait(minutes=2)
     assert "watch" not in served.problems()
+
+
+def test_among_thousands_of_homes_alerts_and_verdicts_wait_for_no_tick(served, monkeypatch):
+    monkeypatch.setattr("hearthbeat.service.watching.scheduler.HOMES_IN_MEMORY", 0)
+    monkeypatch.setattr("hearthbeat.service.watching.scheduler.TICK_US_A_HOME", 10**12)
+    served.add_home()
+    served.live_through(plain_days(3), at(2, "05:50"))
+    served.wait(minutes=10, seconds=3)
+    assert len(served.rows("verdicts")) == 1
+    served.wait(seconds=2)
+    assert len(served.rows("verdicts")) == 2
+
+    served.live_through(plain_days(3), opened := at(2, "14:00"))
+    served.post(
+        [(opened - timedelta(seconds=9), "Front door", "closed"), (opened, "Front door", "open")]
+    )
+    served.go_to(opened + timedelta(minutes=80))
+    served.post([(served.clock.now(), "Hall", None)])
+    served.step()
+    served.wait(minutes=10, seconds=3)
+    assert served.alerts(kind="door-open") == []
+    assert "in the hall 10 minutes ago" in served.home()["now"]["sentence"]
+    served.wait(seconds=2)
+    assert len(served.alerts(kind="door-open")) == 1

@@ -103,9 +103,9 @@ def test_a_later_format_is_refused(tmp_path):
 
 
 @on_both
-def test_a_store_is_served_by_one_process_only(served, tmp_path):
-    folder = served.store.folder if served.store.is_sqlite else tmp_path / "elsewhere"
-    with served.store.alone(), closing(Store(folder, served.url)) as other:  # noqa: SIM117
+def test_a_store_that_is_being_served_cannot_be_had_alone(served):
+    served.step()
+    with served.store.served(), closing(Store(served.store.folder, served.url)) as other:  # noqa: SIM117
         with pytest.raises(hearthbeat.InputError, match="already serving"), other.alone():
             pass
 
@@ -133,7 +133,7 @@ def test_an_erased_home_leaves_no_trace_and_takes_no_other(served):
     served.api("DELETE", "/homes/1")
     served.step()
     left = {name: rows for name, rows in contents(served.store).items() if rows}
-    assert left.keys() == {"facts", "users", "tokens", "homes", "sensors", "events"}
+    assert left.keys() == {"facts", "servers", "users", "tokens", "homes", "sensors", "events"}
     stored = b"".join(p.read_bytes() for p in served.store.folder.rglob("*") if p.is_file())
     assert not any(word in stored for word in (b"Zebedee", b"Mum", b"Bathroom", b"/ben"))
     assert served.ask("POST", "/api/homes/1/events", [], served.tokens[1]).status_code == 401

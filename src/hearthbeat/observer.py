@@ -22,7 +22,7 @@ from hearthbeat.sources.events import SCHEMA, Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.timeline.arrays import Flags
 from hearthbeat.timeline.entrances import DoorTally
-from hearthbeat.timeline.frame import OPENS, Frame, from_us, to_us
+from hearthbeat.timeline.frame import HOUR_US, OPENS, Frame, from_us, to_us
 from hearthbeat.timeline.minutes import build_timeline
 from hearthbeat.timeline.signals import Signals, still_needed
 from hearthbeat.timeline.thresholds import Levels
@@ -110,7 +110,8 @@ class Observer:
             return nothing_seen()
         signals, watch = Signals.of(self.home, self._events), deepcopy(self.watch)
         self._advance(watch, signals, self._until_us + 1)
-        return present(watch, signals)
+        now, coming = present(watch, signals), self._advance(watch, signals, watch.now_us + HOUR_US)
+        return replace(now, news_due=from_us(coming[0].time_us, self._zone) if coming else None)
 
     def _advance(self, watch: HomeWatch, signals: Signals, until_us: int) -> list[Notice]:
         entrances, ranges = self._known or (self.doors.entrances(signals, 0), {})

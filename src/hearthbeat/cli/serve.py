@@ -40,7 +40,7 @@ def status(data: Data = None, database: Database = None) -> None:
         for problem in records.all(schema.problems, home=None, ended_us=None):
             show(f"Problem: {problem.message}")
         recipients = shown_recipients(records)
-        for home in (shown_home(records, row, None) for row in records.all(schema.homes)):
+        for home in (shown_home(records, row) for row in records.all(schema.homes)):
             show()
             fed = ", ".join(home["sources"]) or ("http" if home["live"] else "no live events yet")
             show(f"{home['name']} (number {home['id']}; {fed})")

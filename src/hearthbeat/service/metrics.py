@@ -11,6 +11,7 @@ from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery.outbox import IS_WAITING, Progress
 from hearthbeat.service.running import Service
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.presents import present_of
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.watch.present import State
 
@@ -27,7 +28,7 @@ class Figures(Collector):
                 return records.connection.scalar(sa.select(sa.func.count()).where(*where)) or 0
 
             homes = records.all(schema.homes)
-            states = [service.scheduler.present(home).state for home in homes if home.live_us]
+            states = [present_of(home, records.now_us).state for home in homes if home.live_us]
             is_open = alert.state == AlertState.OPEN, alert.is_urgent.is_(True)
             figures = {
                 "well": ("1 while /healthz answers 200", service.is_well),
@@ -39,7 +40,7 @@ class Figures(Collector):
                 "homes_unseen": ("Live homes that cannot be seen", states.count(State.CANNOT_SEE)),
                 "links_down": (
                     "Connections to Home Assistant or MQTT that are down",
-                    sum(not link.is_connected for link in list(service.links.values())),
+                    count(schema.links.c.is_connected.is_not(True)),
                 ),
                 "events_taken": ("Events taken in", sum(home.arrivals for home in homes)),
                 "alerts_open": ("Urgent alerts that are open", count(*is_open)),

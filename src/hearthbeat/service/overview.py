@@ -9,13 +9,13 @@ import sqlalchemy as sa
 from hearthbeat.service.delivery.outbox import IS_WAITING
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.homes import described, local
+from hearthbeat.service.store.presents import present_of
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.recording import unknown_sensors, unplaced_sensors
 from hearthbeat.sources.rows import listed
 from hearthbeat.sources.settings import HomeSettings
-from hearthbeat.watch.present import Present
 from hearthbeat.wording import say
 
 Shown = dict[str, Any]
@@ -36,7 +36,7 @@ def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime) else value
 
 
-def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
+def shown_home(records: Records, home: Row) -> Shown:
     day = records.last(schema.verdicts, home=home.id)
     alerts = records.all(schema.alerts, home=home.id, state=AlertState.OPEN)
     problems = records.all(schema.problems, home=home.id, ended_us=None)
@@ -48,10 +48,13 @@ def shown_home(records: Records, home: Row, present: Present | None) -> Shown:
         "changed_from_us",
         "judged_us",
         "pruned_us",
+        "server",
+        "present",
     )
+    present = present_of(home, records.now_us)
     now = ("state", "sentence", "last_movement", "room", "alert_due")
     return shown(home, home, *private) | {
-        "now": present and {name: _plain(getattr(present, name)) for name in now},
+        "now": {name: _plain(getattr(present, name)) for name in now},
         "last_day": day and shown(day, home, "home"),
         "open_alerts": [shown(alert, home, "home") for alert in alerts],
         "problems": [problem.message for problem in problems],

@@ -23,13 +23,16 @@ from hearthbeat.service.store import schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.digests import digest, package_digest
 from hearthbeat.service.store.erasure import prune
+from hearthbeat.service.store.leases import Leases
 from hearthbeat.service.store.options import options
 from hearthbeat.service.upkeep import Upkeep
+from hearthbeat.service.watching.learning import Teaching
 from hearthbeat.service.watching.scheduler import Scheduler
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.wording import say
 
-POLL_SECONDS = 1  # for the clock, and for what commands have written to the store
+POLL_SECONDS = 0.2  # for the clock, and for what other processes have written to the store
+RETRY_SECONDS = 5
 STALLED_AFTER_US = MINUTE_US
 PRUNED_EVERY_US = 6 * HOUR_US
 CLOCK_TRUSTED_AFTER_US = HOUR_US  # a wrong date must not erase the history
@@ -47,9 +50,10 @@ class Service:
         self.store, self.clock = store, store.clock
         self._news, self._mail, self._stopping = Event(), Event(), Event()
         self.models, self.workshop = load_models(models) if models else Models(), Workshop()
-        self.scheduler = Scheduler(store, self.models, model_version(models))
-        self.courier = Courier(store, self._mail)
-        self._upkeep = Upkeep(store, self.courier)
+        self.teaching, self.leases = Teaching(self.models, model_version(models)), Leases(store)
+        self._scheduler = Scheduler(store, self.leases, self.teaching)
+        self.courier = Courier(store, self.leases, self._mail)
+        self._upkeep = Upkeep(store, self.courier, self.leases)
         self.links: dict[int, Link] = {}
         self._links_from = self._upkeep.interruptions
         self._next_us: dict[str, int] = {}
@@ -72,19 +76,21 @@ class Service:
     def _mind_links(self) -> None:
         """After an interruption each connects afresh, which is how it catches up."""
         with self.store.reading() as records:
-            wanted = {row.id: row for row in records.all(schema.links)}
+            own = self.leases.staying
+            wanted = {row.id: row for row in records.all(schema.links) if row.home in own}
         is_interrupted = self._links_from != self._upkeep.interruptions
         self._links_from = self._upkeep.interruptions
         for number, link in list(self.links.items()):
             if (
                 is_interrupted
+                or link.around.server != self.leases.number
                 or number not in wanted
                 or wanted[number].settings != link.row.settings
             ):
                 link.stopping.set()
             if not link.is_alive():
                 del self.links[number]
-        around = Surroundings(self.store, self.wake, self.scheduler.present)
+        around = Surroundings(self.store, self.wake, self.leases.number)
         for number in wanted.keys() - self.links.keys():
             self.links[number] = LINKS[wanted[number].source](wanted[number], around)
             self.links[number].start()
@@ -92,20 +98,11 @@ class Service:
     def watch(self) -> bool:
         """One round. Returns whether there is more to do at once."""
         try:
-            if not self._upkeep.may_watch():
+            if not self._upkeep.may_watch({link.home for link in self.links.values()}):
                 return False
             if self._is_time_for("links", SECOND_US // 2):
                 self._mind_links()
-            has_more = self.scheduler.round()
-            if self._is_time_for("post", MINUTE_US):
-                with self.store.writing() as records:
-                    announce_unposted(records)
-                    post_summaries(records, self.scheduler.settled)
-            is_steady = (
-                self.clock.elapsed_us() - self._upkeep.steady_since_us > CLOCK_TRUSTED_AFTER_US
-            )
-            if is_steady and self._is_time_for("pruning", PRUNED_EVERY_US):
-                prune(self.store)
+            has_more = self._scheduler.round()
             self._upkeep.round_done()
         except StoreError as error:
             self.store.failing_since_us = self.store.failing_since_us or self.clock.now_us()
@@ -117,6 +114,20 @@ class Service:
         self.last_round_us = self.clock.elapsed_us()
         self._mail.set()
         return has_more
+
+    def tidy(self) -> bool:
+        """The chores that take long with many homes, and so must not hold up the watch."""
+        if not (self.is_well and self._is_time_for("post", MINUTE_US)):
+            return False
+        post_summaries(self.store, self.leases.number)
+        with self.store.reading() as records:
+            if not self.leases.is_first(records):
+                return False
+        announce_unposted(self.store)
+        is_steady = self.clock.elapsed_us() - self._upkeep.steady_since_us > CLOCK_TRUSTED_AFTER_US
+        if is_steady and self._is_time_for("pruning", PRUNED_EVERY_US):
+            prune(self.store)
+        return False
 
     def deliver(self) -> bool:
         if not self.store.failing_since_us:
@@ -155,12 +166,17 @@ class Service:
                 pass  # `watch` reports it
             except Exception:
                 log.exception("%s failed, and will be tried again.", work.__name__)
-                self._stopping.wait(5 * POLL_SECONDS)
+                self._stopping.wait(RETRY_SECONDS)
             wake.wait(POLL_SECONDS)
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        jobs = (self.watch, self._news), (self.deliver, self._mail), (self.beat, Event())
+        jobs = (
+            (self.watch, self._news),
+            (self.deliver, self._mail),
+            (self.beat, Event()),
+            (self.tidy, Event()),
+        )
         threads = [
             Thread(target=self._repeat, args=job, name=job[0].__name__, daemon=True) for job in jobs
         ]

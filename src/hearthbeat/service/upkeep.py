@@ -2,46 +2,26 @@
 
 import logging
 import secrets
+from collections.abc import Collection
 from concurrent.futures import Future
 
-import sqlalchemy as sa
-
-from hearthbeat.service.clock import MILLISECOND_US, SECOND_US
+from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery import outbox, problems
 from hearthbeat.service.delivery.courier import Courier
 from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import Meaning, next_event_us, stored_events
-from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.deafness import ALIVE_EVERY_US, lose_links, miss_posts
+from hearthbeat.service.store.events import Meaning
+from hearthbeat.service.store.leases import Leases
 from hearthbeat.service.store.records import Records
-from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US
+from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
 from hearthbeat.watch.alerts import moment
 from hearthbeat.wording import say
 
-ALIVE_EVERY_US = 20 * SECOND_US
 CLOCK_SLACK_US = 30 * SECOND_US
 TOLD_AFTER_US, TOLD_EVERY_US = MINUTE_US, 6 * HOUR_US
 TRIAL_BYTES = 2**18  # a full disk may still take a few
 log = logging.getLogger(__name__)
-
-
-def _deaf_since(records: Records, since_us: int) -> None:
-    """A link says when it has caught up. Whoever posts to us may or may not try again."""
-
-    def unheard_from_us(home: int) -> int:
-        """A crash comes some time after we last noted being alive."""
-        heard = stored_events(records, home, since_us, since_us + 2 * ALIVE_EVERY_US)["time_us"]
-        return min(max([since_us, *(heard + MILLISECOND_US)]), records.now_us)
-
-    for link in records.all(schema.links):
-        gaps.lose(records, link.home, Source(link.source), unheard_from_us(link.home))
-    posting = sa.select(schema.sensors.c.home).filter_by(source=Source.HTTP).distinct()
-    is_long = records.now_us - since_us >= gaps.SHORTEST_US
-    for home in records.connection.scalars(posting).all() if is_long else ():
-        start_us = unheard_from_us(home)
-        if records.now_us < (next_event_us(records, home, start_us) or NEVER_US) + gaps.SHORTEST_US:
-            gaps.lose(records, home, Source.HTTP, start_us)
-            gaps.regain(records, home, Source.HTTP, (start_us, records.now_us))
 
 
 def _tell(records: Records, what: str, since_us: int, *, is_news: bool) -> None:
@@ -70,8 +50,8 @@ def is_alive(records: Records) -> bool:
 
 
 class Upkeep:
-    def __init__(self, store: Store, courier: Courier) -> None:
-        self._store, self._clock, self._courier = store, store.clock, courier
+    def __init__(self, store: Store, courier: Courier, leases: Leases) -> None:
+        self._store, self._clock, self._courier, self._leases = store, store.clock, courier, leases
         self._urls: list[str] = []  # for when they cannot be read
         self._trouble_us: int | None = None  # in elapsed time, like the next two
         self._tell_at_us = self._noted_us = 0
@@ -85,7 +65,7 @@ class Upkeep:
                 records.set_fact("first_served_us", records.now_us)
             records.set_fact("has_stopped", False)
             self._earliest_us: int = records.fact("first_served_us") - DAY_US
-            self._stopped_us: int | None = records.fact("alive_us")
+            self._stopped_us: int | None = None if leases.has_others else records.fact("alive_us")
             self._urls = [recipient.url for recipient in records.all(schema.recipients)]
 
     def _note_alive(self, records: Records) -> None:
@@ -97,16 +77,20 @@ class Upkeep:
         if self._trouble_us is None and self._stopped_us is None:
             with self._store.writing() as records:
                 self._note_alive(records)
-                records.set_fact("has_stopped", True)
+                self._leases.note_stopping(records)
+                records.set_fact("has_stopped", not self._leases.has_others)
 
     def _interrupted(self, what: str, since_us: int) -> None:
         with self._store.writing() as records:
             length_us = records.now_us - since_us
             steady_for_us = self._clock.elapsed_us() - self.steady_since_us
-            if length_us < 0:
+            is_first, server = self._leases.is_first(records), schema.homes.c.server
+            if length_us < 0 and is_first:
                 _clock_went_back(records, -length_us, since_us - steady_for_us)
-            _deaf_since(records, since_us)
-            if what == "clock" or (what == "stopped" and abs(length_us) >= gaps.SHORTEST_US):
+            for note in (lose_links, miss_posts):
+                note(records, (server == self._leases.number) | server.is_(None), since_us)
+            is_long = what == "stopped" and abs(length_us) >= gaps.SHORTEST_US
+            if is_first and (what == "clock" or is_long):
                 is_news = abs(length_us) >= problems.LASTING_US
                 _tell(records, what if length_us > 0 else "clock", since_us, is_news=is_news)
             self._note_alive(records)
@@ -130,14 +114,15 @@ class Upkeep:
             if elapsed_us >= told_us + (TOLD_AFTER_US if has_failed else TOLD_EVERY_US):
                 self._told[url] = elapsed_us, self._courier.send_unstored(url, title, message)
 
-    def may_watch(self) -> bool:
-        """Raises `StoreError` for as long as the store fails."""
+    def may_watch(self, linked: Collection[int]) -> bool:
+        """Renews the leases. Raises `StoreError` for as long as the store fails."""
         now_us, elapsed_us = self._clock.now_us(), self._clock.elapsed_us()
         if now_us < self._earliest_us:  # as on a machine that starts in 1970
             self._stopped_us = self._stopped_us or self._offset_us + elapsed_us
             self._offset_us = now_us - elapsed_us
             self.in_trouble("clock_unset")
             return False
+        self._leases.renew(linked)
         if since_us := self._store.failing_since_us:
             with self._store.writing() as records:
                 records.set_fact("trial", secrets.token_hex(TRIAL_BYTES))

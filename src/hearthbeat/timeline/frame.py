@@ -53,6 +53,15 @@ def minute_marks(start_us: int, end_us: int) -> Ints:
     return np.arange(-(-start_us // MINUTE_US) * MINUTE_US, end_us, MINUTE_US)
 
 
+def closings_us(span: range, zone: ZoneInfo) -> list[int]:
+    """The ends of frames, after the span's start and up to its end."""
+    first, last = (from_us(us, zone).date().toordinal() for us in (span.start, span.stop))
+    ends_us = (
+        to_us(datetime.combine(date.fromordinal(n), CLOSES, zone)) for n in range(first, last + 1)
+    )
+    return [end_us for end_us in ends_us if span.start < end_us <= span.stop]
+
+
 @dataclass(frozen=True)
 class Frame:
     """`clock` is what the wall clock shows in each minute, counted from the day's midnight.

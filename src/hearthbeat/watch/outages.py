@@ -4,9 +4,10 @@ Each stretch of silence is set against the same hours on that home's earlier day
 no outage. Nothing here looks past the time at which carers are told.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,7 @@ from hearthbeat.timeline.entrances import WAY_OUT_US
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US, to_us
 from hearthbeat.watch.quiet_spells import HISTORY_DAYS
 
-MIN_HOMES = 5
+MIN_HOMES, MOST_WITNESSES = 5, 100
 SLOT_US = 15 * MINUTE_US
 SLOTS_A_DAY, SLOTS_AN_HOUR = DAY_US // SLOT_US, HOUR_US // SLOT_US
 WINDOWS = np.array([2, 4, 8, 12, 16, 24, 40, 64])  # in slots
@@ -31,8 +32,18 @@ LOG_ODDS, SURE_CHANCE = 11, 0.93
 MOST_HEARD_SHARE, NOT_OVER_SHARE, LAST_HOUR = 0.56, 0.75, 1
 
 
+class Break(NamedTuple):
+    """A silence that the witnesses shared."""
+
+    start_us: int
+    found_us: int
+    end_us: int
+    homes: int
+    is_told: bool
+
+
 class Outage(NamedTuple):
-    """As one home is touched by it."""
+    """A break, as one home is touched by it."""
 
     heard_us: int  # last, before it
     found_us: int
@@ -62,6 +73,20 @@ class Hearing(NamedTuple):
     def next_from(self, time_us: int) -> int:
         earlier = int(self.heard_us.searchsorted(time_us))
         return int(self.heard_us[earlier]) if earlier < len(self.heard_us) else NEVER_US
+
+    def fell_silent(self, start_us: int, found_us: int) -> bool:
+        # The window's start is rough, and some homes were heard until the very moment.
+        latest_us = min(start_us + HOUR_US, (start_us + found_us) // 2)
+        return start_us - DAY_US - SLOT_US <= self.last_before(found_us) < latest_us
+
+    def outages(self, breaks: Sequence[Break]) -> list[Outage]:
+        return [
+            Outage(
+                self.last_before(at_us), at_us, min(self.next_from(at_us), end_us), homes, is_told
+            )
+            for start_us, at_us, end_us, homes, is_told in breaks
+            if self.fell_silent(start_us, at_us)
+        ]
 
 
 def _on_earlier_days(flags: Flags) -> Floats:
@@ -125,36 +150,39 @@ def _suspect_windows(hearings: Sequence[Hearing], until_us: int) -> list[tuple[i
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def shared_outages(
-    recordings: Sequence[Recording], until: datetime | None = None
-) -> dict[str, list[Outage]]:
-    """By home, up to `until` or the last row of any."""
-    if len(recordings) < MIN_HOMES:
-        return {}
-    hearings = {recording.home.name: Hearing.of(recording) for recording in recordings}
-    return outages_among(hearings, to_us(until) if until else 0)
+def witnesses(names: Iterable[str]) -> list[str]:
+    """A sample that changes little as homes come and go. An outage silences half of any."""
+    return sorted(names, key=lambda name: crc32(name.encode()))[:MOST_WITNESSES]
+
+
+def breaks_among(hearings: Sequence[Hearing], until_us: int) -> list[Break]:
+    """Up to `until_us` or the last row of any."""
+    if len(hearings) < MIN_HOMES:
+        return []
+    breaks, over_us = [], 0
+    until_us = max(until_us, *(int(hearing.heard_us[-1]) for hearing in hearings))
+    for start_us, found_us, needed in _suspect_windows(hearings, until_us):
+        if start_us < over_us:
+            continue
+        silent = (own for own in hearings if own.fell_silent(start_us, found_us))
+        back_us, end_us = sorted(own.next_from(found_us) for own in silent), found_us + SLOT_US
+        if is_told := found_us - start_us >= TOLD_AFTER_US:
+            # Once few are left, each one's silence is its own affair again.
+            over_us = end_us = back_us[-((needed + 1) // 2)]
+        breaks.append(Break(start_us, found_us, end_us, len(back_us), is_told))
+    return breaks
 
 
 def outages_among(hearings: Mapping[str, Hearing], until_us: int) -> dict[str, list[Outage]]:
     if len(hearings) < MIN_HOMES:
         return {}
-    outages: dict[str, list[Outage]] = {name: [] for name in hearings}
-    over_us, last_us = 0, max(int(hearing.heard_us[-1]) for hearing in hearings.values())
-    suspect = _suspect_windows(list(hearings.values()), max(last_us, until_us))
-    for start_us, found_us, needed in suspect:
-        if start_us < over_us:
-            continue
-        heard = {name: hearing.last_before(found_us) for name, hearing in hearings.items()}
-        # The window's start is rough, and some homes were heard until the very moment.
-        latest_us = min(start_us + HOUR_US, (start_us + found_us) // 2)
-        silent = [name for name in heard if start_us - DAY_US - SLOT_US <= heard[name] < latest_us]
-        back = {name: hearings[name].next_from(found_us) for name in silent}
-        end_us = found_us + SLOT_US
-        if is_told := found_us - start_us >= TOLD_AFTER_US:
-            # Once few are left, each one's silence is its own affair again.
-            over_us = end_us = sorted(back.values())[-((needed + 1) // 2)]
-        for name in silent:
-            outages[name].append(
-                Outage(heard[name], found_us, min(back[name], end_us), len(silent), is_told)
-            )
-    return outages
+    breaks = breaks_among([hearings[name] for name in witnesses(hearings)], until_us)
+    return {name: hearing.outages(breaks) for name, hearing in hearings.items()}
+
+
+def shared_outages(
+    recordings: Sequence[Recording], until: datetime | None = None
+) -> dict[str, list[Outage]]:
+    """By home, up to `until` or the last row of any."""
+    hearings = {recording.home.name: Hearing.of(recording) for recording in recordings}
+    return outages_among(hearings, to_us(until) if until else 0)

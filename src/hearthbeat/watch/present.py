@@ -1,6 +1,6 @@
 """How things stand in a home right now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -19,6 +19,7 @@ from hearthbeat.wording import say
 OUT_AFTER_US, ASLEEP_AFTER_US = 5 * MINUTE_US, 20 * MINUTE_US
 QUIET_AFTER_US, NIGHT_HOURS = 45 * MINUTE_US, (21, 8)
 RESTED_IN = (Room.LIVING, Room.OTHER)
+AGO = "{ago}"
 
 
 class State(StrEnum):
@@ -37,6 +38,12 @@ class Present:
     room: Room | None
     alert_due: datetime | None  # if nothing moves from now on, and no such alert is open
     open_alerts: tuple[Alert, ...]
+    news_due: datetime | None = None  # any alert or all-clear, if nothing is heard for an hour
+    timeless: str = field(default="", repr=False)  # the sentence, with `AGO` left open
+
+
+def with_ago(timeless: str, ago_us: int) -> str:
+    return timeless.replace(AGO, lasting(ago_us))
 
 
 def _is_measured(signals: Signals, now_us: int) -> bool:
@@ -93,18 +100,15 @@ def present(watch: HomeWatch, signals: Signals) -> Present:
     if not (latest := stillness.firings.latest()):
         return nothing_seen(watch.open_alerts)
     state, words, since_us = _state(watch, signals, latest)
-    sentence = say(
-        f"present.{words}",
-        since=moment(since_us, watch.zone),
-        ago=lasting(watch.now_us - latest.began_us),
-        place=say(f"in.{latest.room}"),
-    )
+    since, place = moment(since_us, watch.zone), say(f"in.{latest.room}")
+    timeless = say(f"present.{words}", since=since, ago=AGO, place=place)
     due_us = stillness.next_due_us(watch.now_us, watch.sight)
     return Present(
         state=state,
-        sentence=sentence,
+        sentence=with_ago(timeless, watch.now_us - latest.began_us),
         last_movement=from_us(latest.began_us, watch.zone),
         room=latest.room,
         alert_due=from_us(due_us, watch.zone) if due_us < NEVER_US else None,
         open_alerts=watch.open_alerts,
+        timeless=timeless,
     )

@@ -16,6 +16,7 @@ from hearthbeat.service.delivery.recipients import NewRecipient, add_recipient
 from hearthbeat.service.delivery.summaries import LATE_US
 from hearthbeat.service.store import schema, tokens
 from hearthbeat.service.store.database import Store
+from hearthbeat.service.store.leases import Leases
 from hearthbeat.service.store.options import options
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.tokens import Use
@@ -153,8 +154,10 @@ def send_test(store: Store, recipient: Row, who: str) -> bool:
 
 
 class Courier:
-    def __init__(self, store: Store, wake: Event) -> None:
-        self._store, self._wake = store, wake
+    """Of several processes only the first sends, so that nothing is sent twice."""
+
+    def __init__(self, store: Store, leases: Leases, wake: Event) -> None:
+        self._store, self._leases, self._wake = store, leases, wake
         self._pool = ThreadPoolExecutor(AT_ONCE, "courier")
         # By URL, so that a nurse who is a recipient of many homes gets one morning message.
         self._busy: dict[str, Future[None]] = {}
@@ -163,7 +166,7 @@ class Courier:
     def _deliver(self, url: str) -> None:
         if not (letter := self._unrecorded.get(url)):
             with self._store.writing() as records:
-                letter = _take_letter(records, url)
+                letter = _take_letter(records, url) if self._leases.is_first(records) else None
             if not letter:
                 return
             is_urgent = any(message.is_urgent for message in letter.messages)
@@ -185,9 +188,11 @@ class Courier:
         with self._store.reading() as records:
             query = sa.select(schema.recipients.c.url).join(schema.outbox)
             query = query.where(IS_WAITING, MESSAGE.due_us <= records.now_us)
-            due = records.connection.scalars(query.order_by(MESSAGE.is_urgent.desc())).all()
+            query = query.order_by(MESSAGE.is_urgent.desc())
+            due = records.connection.scalars(query).all() if self._leases.is_first(records) else []
         for url in dict.fromkeys([*due, *list(self._unrecorded)]):
-            if url not in self._busy:
+            # One that queued behind a morning's thousands could not be passed by an urgent one.
+            if url not in self._busy and len(self._busy) < 2 * AT_ONCE:
                 self._busy[url] = self._pool.submit(self._deliver, url)
         return bool(self._busy)
 

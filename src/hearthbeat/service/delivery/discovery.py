@@ -1,10 +1,11 @@
 """A home's state as entities in Home Assistant, by MQTT discovery."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.homes import home_numbered
+from hearthbeat.service.store.presents import present_of
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.verdict.decide import Status
@@ -66,12 +67,14 @@ class Discovery:
         }
         return {topic_of(home.id, key): state for key, state in states.items()}
 
-    def news(self, records: Records, present: Callable[[Row], Present]) -> list[tuple[str, str]]:
+    def news(self, records: Records) -> list[tuple[str, str]]:
         """The topics whose retained payload is no longer right."""
         if not self._prefix:
             return []
         home = home_numbered(records, self._home)
-        objects = self._entities(home) | self._states(records, home, present(home))
+        objects = self._entities(home) | self._states(
+            records, home, present_of(home, records.now_us)
+        )
         payloads = {topic: json.dumps(content) for topic, content in objects.items()}
         payloads[topic_of(home.id, "status")] = "online"
         news = [pair for pair in payloads.items() if self._published.get(pair[0]) != pair[1]]

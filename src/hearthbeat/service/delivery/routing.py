@@ -13,7 +13,8 @@ from hearthbeat.service.delivery.recipients import (
     recipients_of,
 )
 from hearthbeat.service.store import schema
-from hearthbeat.service.store.homes import home_numbered, local
+from hearthbeat.service.store.database import Store
+from hearthbeat.service.store.homes import held, home_numbered, local
 from hearthbeat.service.store.options import options
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
@@ -22,6 +23,7 @@ from hearthbeat.watch.alerts import MORNING_KINDS, AlertKind, Audience, moment
 from hearthbeat.wording import say
 
 NEWS_FOR_US = DAY_US
+PRESSING = {"state": AlertState.OPEN, "is_urgent": True, "acknowledged_us": None}
 REMINDERS_US = (HOUR_US, 2 * HOUR_US)  # after the last in line has been told
 OVER_WHEN_MOVING = (
     AlertKind.STILLNESS,
@@ -112,16 +114,26 @@ def announce(records: Records, home: Row, alert: Row) -> None:
         )
 
 
-def announce_unposted(records: Records) -> None:
+def _unposted(records: Records, number: int) -> list[Row]:
+    """The recipients who are yet to hear of an alert that is pressing."""
+    if not (alert := records.last(schema.alerts, id=number, **PRESSING)):
+        return []
+    home, everyone = home_numbered(records, alert.home), recipients_of(records, alert.home)
+    posted = {message.recipient for message in records.all(schema.outbox, alert=alert.id)}
+    meant = chosen(everyone, Audience(alert.audience), AlertKind(alert.kind), True)
+    is_news = home.live_us and alert.time_us > home.live_us - NEWS_FOR_US  # not an old file's
+    return [own for own in meant if is_news and own.id not in posted]
+
+
+def announce_unposted(store: Store) -> None:
     """Urgent alerts that are still open go to recipients who have been added since."""
-    pressing = {"state": AlertState.OPEN, "is_urgent": True, "acknowledged_us": None}
-    for alert in records.all(schema.alerts, **pressing):
-        home, everyone = home_numbered(records, alert.home), recipients_of(records, alert.home)
-        posted = {message.recipient for message in records.all(schema.outbox, alert=alert.id)}
-        meant = chosen(everyone, Audience(alert.audience), AlertKind(alert.kind), True)
-        is_news = home.live_us and alert.time_us > home.live_us - NEWS_FOR_US  # not an old file's
-        if is_news and (new := [own for own in meant if own.id not in posted]):
-            _escalate(records, home, alert, new)
+    with store.reading() as records:
+        alerts = [a for a in records.all(schema.alerts, **PRESSING) if _unposted(records, a.id)]
+    for alert in alerts:
+        with store.writing() as records:
+            home = held(records, alert.home)
+            if new := _unposted(records, alert.id):
+                _escalate(records, home, alert, new)
 
 
 def call_off(records: Records, home: Row, alert: Row, ending: str, *, tell: bool) -> None:

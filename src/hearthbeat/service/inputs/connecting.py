@@ -70,7 +70,12 @@ def connect(records: Records, number: int, settings: HomeAssistantSettings | Mqt
     ):
         raise InputError("Another home already follows that Home Assistant.")
     if link := records.last(schema.links, home=number, source=source):
-        records.change(schema.links, link.id, settings=given)
+        records.change(
+            schema.links,
+            link.id,
+            settings=given,
+            is_connected=link.is_connected and link.settings == given,
+        )
     else:
         new = {"memory": {"name": _new_name()}, "created_us": records.now_us}
         records.add(schema.links, home=number, source=source, settings=given, **new)

@@ -13,10 +13,9 @@ from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.events import Heard, Meaning
 from hearthbeat.service.store.gaps import Source
-from hearthbeat.service.store.homes import held
+from hearthbeat.service.store.leases import leased
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.timeline.frame import MINUTE_US
-from hearthbeat.watch.present import Present
 from hearthbeat.wording import say
 
 BEAT_US = 10 * MINUTE_US
@@ -48,7 +47,7 @@ def beats(hub: str, start_us: int, end_us: int) -> list[Heard]:
 class Surroundings:
     store: Store
     wake: Callable[[], None]
-    present: Callable[[Row], Present]
+    server: int
 
 
 class Link(Thread, ABC):
@@ -79,13 +78,15 @@ class Link(Thread, ABC):
 
     def connected(self, records: Records) -> None:
         problems.mended(records, self.source, self.home)
+        records.change(schema.links, self.row.id, is_connected=True)
         self.is_connected = True
 
     def _lost(self, error: Exception) -> None:
         message = say("problem.link", source=say(f"problem.{self.source}"), why=in_words(error))
         with self.store.writing() as records:
-            held(records, self.home)
+            leased(records, self.home, self.around.server)
             if records.last(schema.links, id=self.row.id):
+                records.change(schema.links, self.row.id, is_connected=False)
                 gaps.lose(records, self.home, self.source, self.heard_us)
                 problems.report(
                     records, self.source, self.home, message, after_us=problems.LASTING_US
@@ -96,6 +97,8 @@ class Link(Thread, ABC):
         while not self.stopping.is_set():
             try:
                 try:
+                    with self.store.writing() as records:
+                        leased(records, self.home, self.around.server)
                     self.listen()
                 except (StoreError, NotFoundError):
                     raise

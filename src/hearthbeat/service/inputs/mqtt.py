@@ -146,7 +146,7 @@ class MqttLink(Link):
                     asked_us = 0 if self._zigbee.has_availability else elapsed_us + HOUR_US
                 if elapsed_us >= told_us + TOLD_EVERY_US:
                     with self.store.reading() as records:
-                        news = discovery.news(records, self.around.present)
+                        news = discovery.news(records)
                     for topic, payload in news:
                         broker.client.publish(topic, payload, qos=1, retain=True)
                     told_us = elapsed_us

@@ -1,7 +1,7 @@
 """Who needs attention first, and what needs mending."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import IntEnum
@@ -14,6 +14,7 @@ from hearthbeat.service.delivery.routing import title_of
 from hearthbeat.service.showing.days import A_DAY, last_day
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.homes import local
+from hearthbeat.service.store.presents import present_of
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.timeline.frame import DAY_US
@@ -119,14 +120,16 @@ def absences(records: Records, homes: Sequence[Row]) -> dict[int, str]:
     }
 
 
-def ranked_cases(
-    records: Records, homes: Sequence[Row], present: Callable[[Row], Present]
-) -> list[Case]:
+def ranked_cases(records: Records, homes: Sequence[Row]) -> list[Case]:
     """Every home has at least one. Open alerts come oldest first, and others newest first."""
     alerts, carers = defaultdict(list), _carers(records)
     for alert in _standing_alerts(records, schema.alerts.c.audience != Audience.TECHNICIAN):
         alerts[alert.home].append(alert)
-    cases = (c for h in homes for c in _cases_of(h, alerts[h.id], present(h), carers.get(h.id, "")))
+    cases = (
+        c
+        for h in homes
+        for c in _cases_of(h, alerts[h.id], present_of(h, records.now_us), carers.get(h.id, ""))
+    )
 
     def order(case: Case) -> tuple[int, int, str]:
         since_us = case.since_us or 0

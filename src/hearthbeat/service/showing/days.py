@@ -19,6 +19,7 @@ from hearthbeat.service.store import schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.homes import day_start_us, home_settings, local
 from hearthbeat.service.store.records import Records, Row
+from hearthbeat.service.watching.learning import unsettled_days
 from hearthbeat.tables import alerts_table, episodes_table
 from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY
@@ -54,7 +55,7 @@ def alerts_between(records: Records, home: Row, first: date, last: date) -> Sequ
 def judged_days(service: Service, home: Row, first: date, last: date) -> list[JudgedDay]:
     judged = {item.day.date: item for item in Archive(service.store, home.id).days(first, last)}
     if last >= local(home, service.clock.now_us()).date() - A_DAY:
-        unsettled = service.scheduler.unsettled_days(home)
+        unsettled = unsettled_days(service.store, service.teaching, home.id) if home.live_us else []
         judged |= {
             i.day.date: replace(i, learned=False) for i in unsettled if first <= i.day.date <= last
         }

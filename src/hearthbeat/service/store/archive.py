@@ -1,17 +1,18 @@
 """All that was made of each day, for the charts. Like the checkpoints, it is a private cache."""
 
 import logging
-import pickle
-import zlib
 from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
 from pathlib import Path
 
+import zstandard
+
 from hearthbeat.folders import private_folder, write_whole
 from hearthbeat.judge import JudgedDay
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.digests import code_digest
+from hearthbeat.service.store.packing import packed, unpacked
 
 EARLIEST = date(1900, 1, 1)
 Month = dict[date, bytes]
@@ -20,8 +21,8 @@ log = logging.getLogger(__name__)
 
 def _read(path: Path) -> Month:
     try:
-        month: Month = pickle.loads(zlib.decompress(path.read_bytes()))
-    except (OSError, zlib.error):
+        month: Month = unpacked(path.read_bytes())
+    except (OSError, zstandard.ZstdError):
         return {}
     return month
 
@@ -52,20 +53,20 @@ class Archive:
             for path, own in groupby(days, lambda item: self._path(item.day.date)):
                 for folder in (*self._folders, self._folder):
                     private_folder(folder)
-                month = _read(path) | {item.day.date: pickle.dumps(item) for item in own}
+                month = _read(path) | {item.day.date: packed(item) for item in own}
                 for outdated in set(self._folder.glob(f"{path.stem}.*")) - {path}:
                     outdated.unlink()
-                write_whole(path, zlib.compress(pickle.dumps(month), 1))
+                write_whole(path, packed(month))
         except OSError as error:
             log.warning("A day's charts could not be saved: %s.", error.strerror)
 
     def days(self, first: date = EARLIEST, last: date = date.max) -> list[JudgedDay]:
         months = map(_read, self._paths(first, last))
-        return [pickle.loads(m[day]) for m in months for day in sorted(m) if first <= day <= last]
+        return [unpacked(m[day]) for m in months for day in sorted(m) if first <= day <= last]
 
     def forget_before(self, first: date) -> None:
         for path in self._folder.glob("*.*"):
             if path.stem < self._path(first).stem:
                 path.unlink()
         if kept := {d: own for d, own in _read(self._path(first)).items() if d >= first}:
-            write_whole(self._path(first), zlib.compress(pickle.dumps(kept), 1))
+            write_whole(self._path(first), packed(kept))

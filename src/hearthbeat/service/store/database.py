@@ -1,8 +1,9 @@
 """Opening a store, bringing it up to today's format, and transactions on it."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -18,7 +19,8 @@ from hearthbeat.service.store.records import NOBODY, Records
 FILE_NAME = "hearthbeat.db"
 PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 WAIT_SECONDS = 30
-SERVING_LOCK = 0x68656172  # PostgreSQL's advisory locks go by number
+UNAVAILABLE = sa.exc.OperationalError, sa.exc.InternalError  # the second, after that timeout
+ALREADY_SERVED = "Hearthbeat is already serving this store; stop it first."
 
 
 def sqlite_engine(path: Path) -> sa.Engine:
@@ -44,7 +46,7 @@ def sqlite_engine(path: Path) -> sa.Engine:
     return engine
 
 
-def _postgresql_engine(url: str) -> sa.Engine:
+def _postgresql_engine(url: str, name: str) -> sa.Engine:
     if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         raise InputError("The database's URL must begin with postgresql://.")
     try:
@@ -53,9 +55,21 @@ def _postgresql_engine(url: str) -> sa.Engine:
         raise InputError("Give the database as postgresql://user:password@host/name.") from None
     # Without these, a server that has vanished would hold up the watch for a quarter of an hour.
     patience = {"connect_timeout": 10, "tcp_user_timeout": 1000 * WAIT_SECONDS}
-    return sa.create_engine(
-        address, connect_args=patience, pool_pre_ping=True, max_overflow=20, hide_parameters=True
+    engine = sa.create_engine(
+        address,
+        connect_args=patience | {"application_name": name},
+        pool_pre_ping=True,
+        max_overflow=20,
+        hide_parameters=True,
     )
+
+    @sa.event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        # A process that hangs must let go of its rows, so that another can take its homes over.
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{WAIT_SECONDS}s'")
+        connection.commit()
+
+    return engine
 
 
 def migrate(engine: sa.Engine) -> None:
@@ -83,7 +97,10 @@ class Store:
 
     def __init__(self, folder: Path, url: str | None = None, clock: Clock | None = None) -> None:
         self.folder, self.clock = private_folder(folder), clock or Clock()
-        self.engine = _postgresql_engine(url) if url else sqlite_engine(folder / FILE_NAME)
+        self.name = f"hearthbeat {secrets.token_hex(8)}"
+        self.engine = (
+            _postgresql_engine(url, self.name) if url else sqlite_engine(folder / FILE_NAME)
+        )
         self.is_sqlite = not url
         self.failing_since_us: int | None = None
         self._one_writer = Lock()
@@ -105,7 +122,7 @@ class Store:
         try:
             with self._reader.begin() as connection:
                 yield Records(connection, self.clock.now_us())
-        except sa.exc.OperationalError as error:
+        except UNAVAILABLE as error:
             raise _failure(error) from None
 
     @contextmanager
@@ -114,31 +131,39 @@ class Store:
         try:
             with self._one_writer, self._writer.begin() as connection:
                 yield Records(connection, self.clock.now_us(), who)
-        except sa.exc.OperationalError as error:
+        except UNAVAILABLE as error:
             self.failing_since_us = self.failing_since_us or self.clock.now_us()
             raise _failure(error) from None
 
+    def connected(self, records: Records) -> set[str]:
+        """The names of the stores that are open on this database; on SQLite, only this one's."""
+        if self.is_sqlite:
+            return {self.name}
+        query = "SELECT application_name FROM pg_stat_activity WHERE datname = current_database()"
+        return set(records.connection.scalars(sa.text(query)))
+
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Two services on one store would send every alert twice."""
+    def served(self) -> Iterator[None]:
+        """Only PostgreSQL can show which of several processes are still there."""
         from filelock import FileLock, Timeout
 
-        refusal = InputError("Hearthbeat is already serving this store; stop it first.")
-        try:
-            with FileLock(self.folder / "serving.lock", blocking=False, mode=0o600):
+        with ExitStack() as stack:
+            try:
                 if self.is_sqlite:
-                    yield
-                    return
-                with self.engine.connect() as holder:
-                    if not holder.scalar(sa.select(sa.func.pg_try_advisory_lock(SERVING_LOCK))):
-                        raise refusal
-                    holder.commit()
-                    try:
-                        yield
-                    finally:
-                        holder.invalidate()
-        except Timeout:
-            raise refusal from None
+                    lock = FileLock(self.folder / "serving.lock", blocking=False, mode=0o600)
+                    stack.enter_context(lock)
+            except Timeout:
+                raise InputError(ALREADY_SERVED) from None
+            yield
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self.served():
+            with self.reading() as records:
+                servers = {server.name for server in records.all(schema.servers)}
+                if servers & self.connected(records) - {self.name}:
+                    raise InputError(ALREADY_SERVED)
+            yield
 
     def scrub(self) -> None:
         """What was removed lingers in SQLite's log until that is emptied."""

@@ -1,6 +1,6 @@
 """Storing events, each once however often it comes, and reading them back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -77,6 +77,18 @@ def prepared(heard: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _insert_new(records: Records, rows: pl.DataFrame) -> Sequence[int]:
+    """Returns their arrivals."""
+    column = schema.events.c
+    insert = records.unless_present(schema.events).returning(column.arrival)
+    if records.is_sqlite:
+        return records.connection.scalars(insert, rows.to_dicts()).all()
+    # As arrays, because the driver is slow to fill in thousands of parameters.
+    arrays = (sa.literal(own.to_list(), sa.ARRAY(column[own.name].type)) for own in rows)
+    unpacked = sa.select(*map(sa.func.unnest, arrays))
+    return records.connection.scalars(insert.from_select(rows.columns, unpacked)).all()
+
+
 def add_events(
     records: Records,
     number: int,
@@ -101,9 +113,7 @@ def add_events(
         sensor=pl.col("folded").replace_strict({name: s.id for name, s in named.items()}),
         arrival=pl.int_range(pl.len()) + home.arrivals,
     )
-    insert = records.unless_present(schema.events).returning(schema.events.c.arrival)
-    new = records.connection.scalars(insert, rows.to_dicts()).all()
-    if not new:
+    if not (new := _insert_new(records, rows)):
         return 0
     added = rows.filter(pl.col("arrival").is_in(new))
     first_us, last_us = added.select(first=pl.min("time_us"), last=pl.max("time_us")).row(0)

@@ -44,9 +44,15 @@ class Records:
         if rows:
             self.connection.execute(table.insert(), rows)
 
+    @property
+    def is_sqlite(self) -> bool:
+        return self.connection.dialect.name == "sqlite"
+
+    def _insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
     def unless_present(self, table: sa.Table) -> sa.Insert:
-        is_sqlite = self.connection.dialect.name == "sqlite"
-        return (sqlite.insert if is_sqlite else postgresql.insert)(table).on_conflict_do_nothing()
+        return self._insert(table).on_conflict_do_nothing()
 
     def change(self, table: sa.Table, number: int, /, **values: Any) -> None:
         self.change_all(table, table.c.id == number, **values)
@@ -62,8 +68,12 @@ class Records:
         return row and row.value
 
     def set_fact(self, name: str, value: object) -> None:
-        self.remove(schema.facts, name=name)
-        self.add(schema.facts, name=name, value=value)
+        insert = self._insert(schema.facts).values(name=name, value=value)
+        self.connection.execute(
+            insert.on_conflict_do_update(
+                index_elements=["name"], set_={"value": insert.excluded.value}
+            )
+        )
 
     def audit(self, action: str, home: int | None = None, detail: object = "") -> None:
         told = {"who": self.who, "action": action, "detail": str(detail)}

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Date, Float, SmallInteger, Text
 
-FORMAT = "0001"
+FORMAT = "0002"
 
 
 class AlertState(StrEnum):
@@ -61,6 +61,14 @@ def _numbered(name: str, *parts: Any) -> sa.Table:
 
 facts = sa.Table("facts", metadata, Column("name", Text, primary_key=True), _given("value", JSON))
 
+servers = _numbered(
+    "servers",  # the processes that serve this store
+    _given("name", Text),  # of its connections
+    _given("folder", Text),  # tells data folders apart
+    _given("beats", BigInteger, default=0),
+    _given("alive_us", BigInteger),
+)
+
 homes = _numbered(
     "homes",
     _given("name", Text, unique=True),
@@ -72,9 +80,11 @@ homes = _numbered(
     _given("arrivals", BigInteger, default=0),
     Column("live_us", BigInteger),  # none while it has only imported history
     Column("last_event_us", BigInteger),
-    Column("changed_from_us", BigInteger),  # the earliest that the watch has yet to hear of
+    Column("changed_from_us", BigInteger, index=True),  # the earliest that is news to the watch
     _given("judged_us", BigInteger, default=0),  # verdicts and alerts up to then stand
     Column("pruned_us", BigInteger),
+    Column("server", sa.Integer, index=True),  # the one that has leased it
+    Column("present", JSON),
 )
 
 sensors = _numbered(
@@ -135,6 +145,7 @@ links = _numbered(
     _given("settings", JSON),
     _given("memory", JSON),
     _given("created_us", BigInteger),
+    Column("is_connected", Boolean),
     sa.UniqueConstraint("home", "source"),
 )
 

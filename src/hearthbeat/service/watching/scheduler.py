@@ -1,161 +1,166 @@
-"""Gives each home its turn: at once when it has news, and otherwise by the clock."""
+"""Gives each leased home its turn: at once where an alert may be due, else for news or a tick."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable
 from time import perf_counter
 
+import sqlalchemy as sa
+
 from hearthbeat.errors import NotFoundError, StoreError
-from hearthbeat.judge import JudgedDay
-from hearthbeat.models import Models
 from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery import problems
-from hearthbeat.service.delivery.pauses import paused_sentence
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.erasure import drop_checkpoints
 from hearthbeat.service.store.homes import local
+from hearthbeat.service.store.leases import Leases
 from hearthbeat.service.store.records import Row
-from hearthbeat.service.watching.live_home import LAG_US, LiveHome
-from hearthbeat.service.watching.shared import REVISED_FOR_US, find_outages, keep_outages
-from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
+from hearthbeat.service.watching.learning import LAG_US, Teaching
+from hearthbeat.service.watching.live_home import LiveHome
+from hearthbeat.service.watching.shared import revise_outages
+from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, NEVER_US
 from hearthbeat.watch.outages import MIN_HOMES, SLOT_US
-from hearthbeat.watch.present import Present, State
 from hearthbeat.wording import say
 
-TURN_SECONDS = 0.1  # for ticks, and for replays, so that neither holds up a home with news
-TICK_US, TICK_US_A_HOME = 15 * SECOND_US, 60_000  # so that ticks take a tenth of one core
-RETRY_US, STALE_AFTER_US = MINUTE_US, 3 * MINUTE_US
-FIRST_MOVEMENT_WITHIN_US = 12 * HOUR_US
+# A round's time for each queue. News gets least, since what it leaves waiting is taken in together.
+NEWS_SECONDS, TURN_SECONDS = 0.01, 0.08
+# Alerts and verdicts have times of their own; a tick is for the present, and must come within
+# the hour that the watch looks ahead.
+TICK_US, TICK_US_A_HOME, LONGEST_TICK_US = 15 * SECOND_US, 120_000, 30 * MINUTE_US
+HOMES_IN_MEMORY = 500
+RETRY_US, FIRST_MOVEMENT_WITHIN_US = MINUTE_US, 12 * HOUR_US
+HOME = schema.homes.c
 log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, store: Store, models: Models, model: str) -> None:
-        self._store, self._models, self._model = store, models, model
+    def __init__(self, store: Store, leases: Leases, teaching: Teaching) -> None:
+        self._store, self._leases, self._teaching = store, leases, teaching
+        self._server, self._leased = 0, frozenset[int]()
         self._homes: dict[int, LiveHome] = {}
+        self._in_memory: dict[int, None] = {}  # the one with the oldest news first
+        self._news: dict[int, None] = {}  # in the order in which it was seen
         self._broken: dict[int, int] = {}  # with the elapsed time at which to try again
         self._was_unwatched: dict[int, str | None] = {}
-        self._archived: set[int] = set()
         self._slot_us = 0
-
-    def settled(self, home: Row) -> Present | None:
-        """None while it is being caught up with."""
-        own = self._homes.get(home.id)
-        return self.present(home) if own and own.is_settled and not own.is_behind else None
-
-    def present(self, home: Row) -> Present:
-        own, elapsed_us = self._homes.get(home.id), self._store.clock.elapsed_us()
-        if own and own.paused_until_us > self._store.clock.now_us():
-            paused = paused_sentence(home, own.paused_until_us)
-            return Present(State.CANNOT_SEE, paused, None, None, None, ())
-        if (
-            own
-            and home.live_us
-            and own.seen_us
-            and elapsed_us - own.seen_us < STALE_AFTER_US + self._tick_us
-        ):
-            return own.present
-        words = "unwatched" if home.live_us else "not_live"
-        return Present(State.CANNOT_SEE, say(f"present.{words}"), None, None, None, ())
-
-    def unsettled_days(self, home: Row) -> list[JudgedDay]:
-        own = self._homes.get(home.id)
-        return own.unsettled_days() if own and home.live_us else []
 
     def _is_done_with(self, home: Row) -> bool:
         """A home with only history is judged once, and again if its charts are gone."""
-        if home.live_us or home.changed_from_us is not None:
-            return False
-        if home.id in self._homes or home.last_event_us is None:
-            return home.id not in self._homes or not self._homes[home.id].learned
-        if home.id not in self._archived and home.judged_us > home.last_event_us:
-            is_there = Archive(self._store, home.id).has(local(home, home.last_event_us).date())
-            self._archived |= {home.id} if is_there else set()
-        return home.id in self._archived
+        if home.live_us or home.last_event_us is None:
+            return not home.live_us
+        last_day = local(home, home.last_event_us).date()
+        return home.judged_us > home.last_event_us and Archive(self._store, home.id).has(last_day)
 
-    def _report_unwatched(self, home: Row, why: str | None) -> None:
-        if self._was_unwatched.get(home.id, "") == why:
+    def _start(self, number: int) -> None:
+        self._homes[number] = LiveHome(self._store, number, self._server, self._teaching)
+        self._in_memory.pop(number, None)
+
+    def _follow_leases(self) -> None:
+        if (self._leases.number, self._leases.homes) == (self._server, self._leased):
+            return
+        kept = self._leased & self._leases.homes if self._server == self._leases.number else set()
+        with self._store.reading() as records:
+            columns = HOME["id", "live_us", "last_event_us", "judged_us", "timezone"]
+            homes = {home.id: home for home in records.connection.execute(sa.select(*columns))}
+        for number in self._leased - kept:
+            for own in (self._homes, self._in_memory, self._broken, self._was_unwatched):
+                own.pop(number, None)
+            if number not in homes:
+                drop_checkpoints(self._store, number)
+        self._server, self._leased = self._leases.number, self._leases.homes
+        for number in sorted((self._leased - kept) & homes.keys()):
+            self._start(number)
+            self._homes[number].live_us = homes[number].live_us
+            if self._is_done_with(homes[number]):
+                self._homes[number].rest()
+
+    def _report_unwatched(self, number: int, why: str | None) -> None:
+        if self._was_unwatched.get(number, "") == why:
             return
         with self._store.writing() as records:
+            if not records.last(schema.homes, id=number):
+                return
+            if why == "broken":
+                records.change(schema.homes, number, present=None)
             if why:
-                problems.report(records, "watch", home.id, say(f"problem.{why}"), is_grave=True)
+                problems.report(records, "watch", number, say(f"problem.{why}"), is_grave=True)
             else:
-                problems.mended(records, "watch", home.id)
-        self._was_unwatched[home.id] = why
+                problems.mended(records, "watch", number)
+        self._was_unwatched[number] = why
 
-    def _step(self, home: Row) -> None:
-        own = self._homes.get(home.id) or LiveHome(self._store, home.id, self._models, self._model)
+    def _make_room(self, number: int) -> None:
+        """Events come in bursts, so the homes that had news last are the ones to keep."""
+        if number in self._news or len(self._in_memory) < HOMES_IN_MEMORY:
+            self._in_memory.pop(number, None)
+            self._in_memory[number] = None
+        elif number not in self._in_memory:
+            self._homes[number].forget()
+        if len(self._in_memory) > HOMES_IN_MEMORY:
+            del self._in_memory[oldest := next(iter(self._in_memory))]
+            self._homes[oldest].forget()
+
+    def _step(self, number: int) -> None:
+        own, clock = self._homes[number], self._store.clock
         try:
-            own.step(self._tick_us)
+            own.step(min(max(TICK_US, TICK_US_A_HOME * len(self._homes)), LONGEST_TICK_US))
         except Exception as error:
-            self._homes.pop(home.id, None)
+            self._start(number)
+            self._news.pop(number, None)
             if isinstance(error, StoreError):
                 raise
+            self._broken[number] = clock.elapsed_us() + RETRY_US
             if not isinstance(error, NotFoundError):
-                log.exception("Home %d could not be judged.", home.id)
-                drop_checkpoints(self._store, home.id)
-                self._broken[home.id] = self._store.clock.elapsed_us() + RETRY_US
-                self._report_unwatched(home, "broken")
+                log.exception("Home %d could not be judged.", number)
+                drop_checkpoints(self._store, number)
+                self._report_unwatched(number, "broken")
             return
-        self._homes[home.id] = own
-        if own.is_settled and not own.is_behind:
-            waited_us = self._store.clock.now_us() - home.live_us if home.live_us else 0
+        self._make_room(number)
+        self._news.pop(number, None)
+        if own.is_caught_up:
+            waited_us = clock.now_us() - (own.live_us or NEVER_US)
             is_unseen = waited_us > FIRST_MOVEMENT_WITHIN_US and not own.present.last_movement
-            self._report_unwatched(home, "no_movement" if is_unseen else None)
+            self._report_unwatched(number, "no_movement" if is_unseen else None)
 
-    def _look_for_outages(self, homes: Sequence[Row]) -> None:
+    def _look_for_outages(self) -> None:
         """Before any home's clock passes the slot, because one holds back alerts of stillness."""
         slot_us = (self._store.clock.now_us() - LAG_US) // SLOT_US * SLOT_US
-        live = ((home.id, self._homes.get(home.id)) for home in homes if home.live_us)
+        homes = self._homes.items() if slot_us != self._slot_us else ()
         hearings = {
-            number: own.learned.hearing
-            for number, own in (live if slot_us != self._slot_us else ())
-            if own and own.learned and own.is_settled and not own.is_behind
+            number: own.hearing for number, own in homes if own.live_us and own.is_caught_up
         }
-        if len(hearings) < MIN_HOMES:
-            return
-        found = find_outages(hearings, slot_us)
-        with self._store.writing() as records:
-            for home in records.all(schema.homes):
-                if home.id in found:
-                    span = range(max(slot_us - REVISED_FOR_US, home.live_us), slot_us)
-                    keep_outages(records, home.id, found[home.id], span)
-        self._slot_us = slot_us
+        if len(hearings) >= MIN_HOMES:
+            revise_outages(self._store, hearings, slot_us)
+            self._slot_us = slot_us
 
-    def _for_a_while(self, homes: Sequence[Row]) -> bool:
+    def _for_a_while(self, numbers: Iterable[int], seconds: float) -> bool:
         """Returns whether it stopped short."""
         began = perf_counter()
-        for home in homes:
-            self._step(home)
-            if perf_counter() - began > TURN_SECONDS:
+        for number in numbers:
+            self._step(number)
+            if perf_counter() - began > seconds:
                 return True
         return False
 
-    @property
-    def _tick_us(self) -> int:
-        return max(TICK_US, TICK_US_A_HOME * len(self._homes))
-
     def round(self) -> bool:
         """Returns whether there is more to do at once."""
+        self._follow_leases()
         with self._store.reading() as records:
-            homes = records.all(schema.homes)
-        for erased in self._homes.keys() - {home.id for home in homes}:
-            del self._homes[erased]
-            drop_checkpoints(self._store, erased)
-        elapsed_us, ticking, replaying = self._store.clock.elapsed_us(), [], []
-        for home in homes:
-            own, has_news = self._homes.get(home.id), home.changed_from_us is not None
-            if self._is_done_with(home) or self._broken.get(home.id, 0) > elapsed_us:
-                continue
-            if own is None or own.is_behind:
-                replaying.append(home)
-            elif has_news:
-                self._step(home)
-            elif own.due_us <= elapsed_us:
-                ticking.append(home)
-        self._look_for_outages(homes)
-        ticking.sort(key=lambda home: self._homes[home.id].due_us)
-        has_more = self._for_a_while(ticking)
-        has_more |= self._for_a_while(sorted(replaying, key=lambda home: home.live_us is None))
-        return has_more or any(own.is_behind for own in self._homes.values())
+            changed = sa.select(HOME.id).where(HOME.changed_from_us.is_not(None))
+            news = self._homes.keys() & set(records.connection.scalars(changed))
+        self._news = {n: None for n in (*self._news, *sorted(news)) if n in news}
+        elapsed_us, homes = self._store.clock.elapsed_us(), self._homes
+        self._broken = {n: due_us for n, due_us in self._broken.items() if due_us > elapsed_us}
+
+        with_news = [n for n in self._news if not homes[n].is_behind]
+        pressing = [n for n in with_news if homes[n].is_pressing(elapsed_us)]
+        has_more = self._for_a_while(pressing, TURN_SECONDS)
+        has_more |= self._for_a_while([n for n in with_news if n in self._news], NEWS_SECONDS)
+        self._look_for_outages()
+        alarms = [n for n, own in homes.items() if own.alarm_us <= elapsed_us and not own.is_behind]
+        has_more |= self._for_a_while(alarms, TURN_SECONDS)
+        ticks = [n for n, own in homes.items() if own.due_us <= elapsed_us and not own.is_behind]
+        has_more |= self._for_a_while(sorted(ticks, key=lambda n: homes[n].due_us), TURN_SECONDS)
+        behind = [n for n, own in homes.items() if own.is_behind and n not in self._broken]
+        live_first = sorted(behind, key=lambda n: homes[n].live_us is None)
+        return self._for_a_while(live_first, TURN_SECONDS) or has_more or bool(behind)

@@ -1,11 +1,14 @@
 """Outages that the live homes share."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
+import sqlalchemy as sa
 
 from hearthbeat.service.store import schema
+from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.homes import judge_again
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources.events import Recording
@@ -56,10 +59,23 @@ def keep_outages(records: Records, home: int, outages: Iterable[Outage], span: r
     # proves false is overdue, and is found only by going back.
     before, after = ({outage.found_us for outage in own} for own in (old, new))
     late = {found_us for found_us in after - before if found_us < records.now_us - HOUR_US}
-    if revised := late | (before - after):
-        judge_again(records, home, min(revised))
+    judge_again(records, home, min(late | (before - after), default=records.now_us + 1))
 
 
-def find_outages(hearings: Mapping[int, Hearing], until_us: int) -> dict[int, list[Outage]]:
+def revise_outages(store: Store, hearings: Mapping[int, Hearing], until_us: int) -> None:
+    """Those of the last week, in these homes."""
     heard = {str(home): own for home, own in hearings.items() if len(own.heard_us)}
-    return {int(home): own for home, own in outages_among(heard, until_us).items()}
+    found, first_us = outages_among(heard, until_us), until_us - REVISED_FOR_US
+    with store.writing() as records:
+        stored = defaultdict(list)
+        for row in records.all(schema.outages, schema.outages.c.found_us >= first_us):
+            stored[row.home].append(_outage(row))
+        live = sa.select(*schema.homes.c["id", "live_us"]).order_by("id")
+        for home, live_us in records.connection.execute(live).all():
+            if (outages := found.get(str(home))) is not None:
+                span = range(max(first_us, live_us), until_us)
+                old, new = (
+                    [o for o in own if o.found_us >= span.start] for own in (stored[home], outages)
+                )
+                if old != new:
+                    keep_outages(records, home, new, span)

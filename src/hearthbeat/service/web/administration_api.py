@@ -31,7 +31,7 @@ Before = Annotated[int, Query(ge=1, le=LARGEST_NUMBER, description="For those wi
 @router.post("/homes", status_code=201)
 def add_home(service: Running, user: Administrator, given: HomeChanges) -> Shown:
     with service.store.writing(user.name) as records:
-        return shown_home(records, homes.add_home(records, given), None)
+        return shown_home(records, homes.add_home(records, given))
 
 
 @router.patch("/homes/{home}", status_code=204)

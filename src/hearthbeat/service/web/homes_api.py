@@ -21,13 +21,13 @@ LONG_AGO = date(1971, 1, 1)
 def list_homes(service: Running, user: User) -> list[Shown]:
     with service.store.reading() as records:
         own = users.homes_of(records, user)
-        return [shown_home(records, home, service.scheduler.present(home)) for home in own]
+        return [shown_home(records, home) for home in own]
 
 
 @router.get("/{home}")
 def get_home(service: Running, home: OwnHome) -> Shown:
     with service.store.reading() as records:
-        return shown_home(records, home, service.scheduler.present(home))
+        return shown_home(records, home)
 
 
 @router.get("/{home}/sensors")

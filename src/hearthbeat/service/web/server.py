@@ -74,7 +74,7 @@ def serve(
     logging.getLogger("hearthbeat").setLevel(logging.ERROR if is_demo else logging.INFO)
     # Uvicorn raises the signal again once it has stopped, and we have yet to.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with store.alone(), listening(host, port) as listener:
+    with store.served(), listening(host, port) as listener:
         service = Service(store, models)
         named = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{named}]' if ':' in named else named}:{listener.getsockname()[1]}"

@@ -23,6 +23,7 @@ from hearthbeat.service.store import schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.service.store.gaps import pauses_from
 from hearthbeat.service.store.homes import described, local
+from hearthbeat.service.store.presents import present_of
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.service.web.access import OwnHome, Running, signed_in
@@ -53,7 +54,7 @@ def today_so_far(service: Service, records: Records, home: Row) -> dict[str, obj
     today = days.last_day(records, home)
     judged = days.judged_days(service, home, today - LOOKING_BACK, today)
     view = next(iter(days.viewed(records, home, judged, today, today)), None)
-    learned, present = days.learned_before(judged, today), service.scheduler.present(home)
+    learned, present = days.learned_before(judged, today), present_of(home, records.now_us)
     if view and present.state is not State.CANNOT_SEE and view.spans.get("unknown"):
         # Until the next event, nothing shows that a silence was heard. It is no gap either.
         since = local(home, home.last_event_us)

@@ -86,11 +86,8 @@ def add_home(request: Request, service: Running, user: Administrator, typed: Fie
 
 def _sources_page(request: Request, service: Service, home: Row, **more: Any) -> Response:
     with service.store.reading() as records:
-        links = {
-            link.source: service.links.get(link.id)
-            for link in records.all(schema.links, home=home.id)
-        }
-        hub = records.last(schema.links, home=home.id, source=Source.HOME_ASSISTANT)
+        links = {link.source: link for link in records.all(schema.links, home=home.id)}
+        hub = links.get(Source.HOME_ASSISTANT)
         has_token = records.last(schema.tokens, home=home.id, purpose=Use.EVENTS)
         problems = records.all(schema.problems, home=home.id, ended_us=None)
     shown = {

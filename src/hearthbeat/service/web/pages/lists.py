@@ -44,7 +44,7 @@ def list_homes(
 ) -> Response:
     with service.store.reading() as records:
         homes = users.homes_of(records, user)
-        every = ranked_cases(records, homes, service.scheduler.present)
+        every = ranked_cases(records, homes)
         words = q.casefold().split()
         cases = [
             case
