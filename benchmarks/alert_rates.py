@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 import hearthbeat
-from hearthbeat.analysis import analyze_home
+from hearthbeat.one_home import analyze_home
 from hearthbeat.watch.outages import shared_outages
 from hearthbeat.workers import run_all
 

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from hearthbeat.fleet import read_fleet
 from hearthbeat.judge import Judge
 from hearthbeat.observer import observed
 from hearthbeat.routine.counted import counted_days
@@ -23,7 +24,6 @@ from hearthbeat.simulation.editing import Editor
 from hearthbeat.sources.counts import CountedRecording
 from hearthbeat.sources.events import wall_clock
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.sources.mixed import read_with_counts
 from hearthbeat.verdict.decide import Status
 from hearthbeat.workers import run_all
 
@@ -128,7 +128,9 @@ def one_home(recording, seed: int) -> dict:
 
 
 if __name__ == "__main__":
-    homes = [r for r in read_with_counts(sys.argv[1:]).recordings if len(r.dates) >= LEAD_IN + RAMP]
+    with read_fleet(sys.argv[1:]) as fleet:
+        recordings = [member.recording() for member in fleet.members]
+    homes = [r for r in recordings if len(r.dates) >= LEAD_IN + RAMP]
     rows = run_all("Replaying", [partial(one_home, r, n) for n, r in enumerate(homes)], True)
     a_year = pl.sum("untouched", "shuffled") / pl.sum("years")
     table = pl.DataFrame(rows).group_by("data")

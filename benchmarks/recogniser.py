@@ -15,8 +15,8 @@ import polars as pl
 import hearthbeat
 from hearthbeat.activities.episodes import NAMES
 from hearthbeat.activities.intervals import UNNAMED
-from hearthbeat.analysis import analyze_home
 from hearthbeat.models import Models
+from hearthbeat.one_home import analyze_home
 from hearthbeat.timeline.arrays import runs
 from hearthbeat.timeline.entrances import with_entrances
 from hearthbeat.training.general import fit_general, home_copies

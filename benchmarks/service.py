@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -112,14 +113,28 @@ def doors_left_open(
 
 def time_messages(own: Served, client: httpx2.Client, dues: dict[int, datetime]) -> str:
     """An event as a door's limit passes is an alert, and its closing an all-clear."""
-    seconds, got = [], own.webhook.got["nurse"]
-    for home, due in dues.items():
-        time.sleep(max((due - own.clock.now()).total_seconds(), 0) + 0.01)
-        for event in ({"sensor": "Hall"}, {"sensor": "Front door", "value": "closed"}):
-            began, count = time.perf_counter(), len(got)
+    got = own.webhook.got["nurse"]
+
+    def one(home: int) -> Iterator[float]:
+        name = f"Door {home - min(dues)}:"
+        for count, event in enumerate(
+            ({"sensor": "Hall"}, {"sensor": "Front door", "value": "closed"})
+        ):
+            began = time.perf_counter()
             post(own, client, home, [event | {"time": own.clock.now().timestamp()}])
-            until(lambda count=count: len(got) > count, pause=0.002)
-            seconds.append(time.perf_counter() - began)
+            until(
+                lambda n=count: sum(name in m["title"] + m["message"] for m in got[:]) > n,
+                120,
+                0.005,
+            )
+            yield time.perf_counter() - began
+
+    with ThreadPoolExecutor(len(dues)) as pool:
+        timings = []
+        for home, due in dues.items():
+            time.sleep(max((due - own.clock.now()).total_seconds(), 0) + 0.01)
+            timings.append(pool.submit(list, one(home)))
+    seconds = np.concatenate([timing.result() for timing in timings])
     median, slow, worst = np.percentile(seconds, [50, 99, 100]) * 1000
     return (
         f"Event to webhook, {len(seconds)} times: median {median:.0f} ms, p99 {slow:.0f} ms, "

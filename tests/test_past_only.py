@@ -128,5 +128,5 @@ def test_workers_give_the_tables_of_one_process(monkeypatch):
     twins = (hearthbeat.simulate(days=12, seed=seed, kit="basic") for seed in range(2))
     homes = [twin.events.with_columns(home=pl.lit(str(n))) for n, twin in enumerate(twins)]
     alone = hearthbeat.analyze(homes)
-    monkeypatch.setattr("hearthbeat.analysis.DAYS_WORTH_WORKERS", 0)
+    monkeypatch.setattr("hearthbeat.fleet.DAYS_WORTH_WORKERS", 0)
     assert_frame_equal(hearthbeat.analyze(homes).days, alone.days)

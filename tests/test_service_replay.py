@@ -274,7 +274,8 @@ def test_among_thousands_of_homes_alerts_and_verdicts_wait_for_no_tick(served, m
         [(opened - timedelta(seconds=9), "Front door", "closed"), (opened, "Front door", "open")]
     )
     served.go_to(opened + timedelta(minutes=80))
-    served.post([(served.clock.now(), "Hall", None)])
+    walk = enumerate(("Hall", "Kitchen", "Living room", "Kitchen"))
+    served.post([(served.clock.now() - timedelta(seconds=20 * n), room, None) for n, room in walk])
     served.step()
     served.wait(minutes=10, seconds=3)
     assert served.alerts(kind="door-open") == []

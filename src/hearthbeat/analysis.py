@@ -1,148 +1,154 @@
 """The main job: files or a table in, every home's verdicts out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime, time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
-from zoneinfo import ZoneInfo
+from typing import Any, Self
 
 from hearthbeat.errors import InputError
-from hearthbeat.judge import Judge, JudgedDay, routine_days
+from hearthbeat.fleet import Fleet, Member, read_fleet
+from hearthbeat.judge import Judge
 from hearthbeat.models import Models, load_models
 from hearthbeat.monitor import Monitor
-from hearthbeat.observer import EVENTS_AT_A_TIME
+from hearthbeat.one_home import HomeAnalysis, analyze_counts, analyze_home
 from hearthbeat.options import DateOrder, EpisodeSource, Method, Sensitivity, chosen
 from hearthbeat.progress import Progress
-from hearthbeat.results import Analysis, HomeAnalysis
-from hearthbeat.routine.counted import counted_days, hourly_episodes
-from hearthbeat.routine.habits.finding import find_habits
+from hearthbeat.results import Analysis
+from hearthbeat.run import Run
 from hearthbeat.sources.counts import CountedRecording
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
-from hearthbeat.sources.mixed import read_with_counts
-from hearthbeat.sources.reading import PathLike, Reading
-from hearthbeat.tables import tabulate
-from hearthbeat.timeline.frame import from_us, to_us
-from hearthbeat.watch.hourly import fell_silent
-from hearthbeat.watch.outages import Outage, shared_outages
+from hearthbeat.sources.reading import PathLike
+from hearthbeat.sources.rows import listed
+from hearthbeat.watch.outages import MIN_HOMES, Break, Hearing, breaks_among, witnesses
 from hearthbeat.wording import say
-
-DAYS_WORTH_WORKERS = 600  # starting them takes as long as judging some 200
-
-
-def analyze_home(
-    recording: Recording,
-    monitor: Monitor | None = None,
-    progress: Progress | None = None,
-    outages: Sequence[Outage] = (),
-) -> HomeAnalysis:
-    monitor, zone = monitor or Monitor(recording.home), ZoneInfo(recording.home.timezone)
-    judged = []
-    for events in recording.events.iter_slices(EVENTS_AT_A_TIME):
-        judged += monitor.feed(events, outages=outages)
-        if progress:
-            progress.advance(len(events))
-    if told := [outage.found_us for outage in outages if outage.is_told]:
-        # The home may never have been heard again.
-        judged += monitor.feed(recording.events.clear(), from_us(told[-1], zone), outages)
-    judged += monitor.preview()
-    analysis = _summed_up(recording, monitor.observer.doors.settle(recording.home), judged)
-    watch = monitor.observer.watch
-    return replace(
-        analysis, present=monitor.present(), stillness=watch.stillness if watch else None
-    )
+from hearthbeat.workers import Result
+from hearthbeat.writing import Brief, Output, write_results
 
 
-def _summed_up(recording: Recording, home: Home, judged: Sequence[JudgedDay]) -> HomeAnalysis:
-    habits = tuple(find_habits([day.page for day in routine_days(judged)]))
-    tables = tabulate(recording, home, judged, habits)
-    return HomeAnalysis(
-        home, tuple(judged), habits, tables, recording.last_activity, recording.notes
-    )
+@dataclass(frozen=True)
+class Choices:
+    method: Method
+    sensitivity: Sensitivity
+    episodes: EpisodeSource
+    models: Models
+
+    @classmethod
+    def of(
+        cls, method: str, sensitivity: str, episodes: str, models: Models | PathLike | None
+    ) -> Self:
+        given = models if isinstance(models, Models | None) else load_models(models)
+        named = (
+            chosen(Method, method),
+            chosen(Sensitivity, sensitivity),
+            chosen(EpisodeSource, episodes),
+        )
+        choices = cls(*named, given or Models())
+        if choices.has_recognisers and choices.episodes is not EpisodeSource.MODEL:
+            raise InputError(f"--episodes {episodes} uses no models; leave it out, or --models.")
+        return choices
+
+    @property
+    def has_recognisers(self) -> bool:
+        return bool(self.models.general or self.models.own)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            say(f"note.given_{own}")
+            for own in ("verdict", "stillness")
+            if getattr(self.models, own)
+        ]
+
+    def check(self, member: Member) -> None:
+        if member.is_counted and self.method not in (Method.DEFAULT, Method.GRU):
+            raise InputError(
+                f"{member.source} has hourly counts; --method {self.method} needs events."
+            )
+        if self.episodes is EpisodeSource.ANNOTATIONS and not member.has_labels:
+            raise InputError(f"{member.source} has no activity labels to use as episodes.")
+
+
+def _model_named(home: Home, models: Models) -> str:
+    own = models.own_for(home)
+    key = "own_model" if own else "given_model" if models.general else "shipped_model"
+    return say(f"note.{key}", home=home.name, taught=own and own.home)
 
 
 def _analyze_one(
-    recording: Recording,
-    models: Models,
-    outages: Sequence[Outage],
-    *,
-    method: Method,
-    sensitivity: Sensitivity,
-    episodes: EpisodeSource,
-    progress: Progress | None = None,
+    fetch: Callable[[], Recording],
+    choices: Choices,
+    names_model: bool,
+    breaks: Sequence[Break],
+    progress: bool,
 ) -> HomeAnalysis:
-    home = recording.home
-    if not isinstance(recording, CountedRecording):
-        monitor = Monitor(
-            home, method=method, sensitivity=sensitivity, episodes=episodes, models=models
-        )
-        return analyze_home(recording, monitor, progress, outages)
-    judge, zone = (
-        Judge(home, method=method, sensitivity=sensitivity, models=models),
-        ZoneInfo(home.timezone),
-    )
-    until_us = to_us(datetime.combine(recording.hours["date"][-1], time.max, zone))
-    judged = [
-        judge.take(day, hourly_episodes(day, zone), fell_silent(day, zone, until_us))
-        for day in counted_days(recording.hours)
-    ]
-    return _summed_up(recording, home, judged)
-
-
-def _with_its_model_named(recording: Recording, models: Models) -> Recording:
+    recording, models = fetch(), choices.models
+    home, method, sensitivity = recording.home, choices.method, choices.sensitivity
     if isinstance(recording, CountedRecording):
-        return recording
-    own, name = models.own_for(recording.home), recording.home.name
-    key = "own_model" if own else "given_model" if models.general else "shipped_model"
-    note = say(f"note.{key}", home=name, taught=own and own.home)
-    return replace(recording, notes=(*recording.notes, note))
-
-
-def analyze_reading(
-    reading: Reading,
-    *,
-    method: Method = Method.DEFAULT,
-    sensitivity: Sensitivity = Sensitivity.NORMAL,
-    episodes: EpisodeSource = EpisodeSource.MODEL,
-    models: Models | None = None,
-    progress: bool = True,
-) -> Analysis:
-    if models and (models.general or models.own) and episodes is not EpisodeSource.MODEL:
-        raise InputError(f"--episodes {episodes} uses no models; leave it out, or --models.")
-    for recording in reading.recordings:
-        if isinstance(recording, CountedRecording) and method not in (Method.DEFAULT, Method.GRU):
-            raise InputError(
-                f"{recording.source} has hourly counts; --method {method} needs events."
-            )
-        if episodes is EpisodeSource.ANNOTATIONS and not recording.events["label"].count():
-            raise InputError(f"{recording.source} has no activity labels to use as episodes.")
-    recordings = reading.recordings
-    given = (models or Models()).for_each([recording.home for recording in recordings])
-    if models and (models.general or models.own):
-        recordings = tuple(map(_with_its_model_named, recordings, given))
-    run = partial(_analyze_one, method=method, sensitivity=sensitivity, episodes=episodes)
-    outages = shared_outages([r for r in recordings if not isinstance(r, CountedRecording)])
-    tasks = [
-        partial(run, recording, own, outages.get(recording.home.name, ()))
-        for recording, own in zip(recordings, given, strict=True)
-    ]
-    days, title = sum(len(recording.dates) for recording in recordings), say("progress.analysing")
-    if len(tasks) > 1 and days >= DAYS_WORTH_WORKERS:
-        from hearthbeat.workers import run_all
-
-        homes = run_all(title, tasks, progress)
-    else:
-        with Progress(title, sum(len(r.events) for r in recordings), shown=progress) as bar:
-            homes = [task(progress=bar) for task in tasks]
-    notes = [
-        say(f"note.given_{kind}")
-        for kind in ("verdict", "stillness")
-        if getattr(models, kind, None)
-    ]
-    return Analysis(
-        tuple(homes), reading.set_aside, (*reading.notes, *notes), method, repairs=reading.repairs
+        judge = Judge(home, method=method, sensitivity=sensitivity, models=models)
+        return analyze_counts(recording, judge)
+    if names_model:
+        recording = replace(recording, notes=(*recording.notes, _model_named(home, models)))
+    monitor = Monitor(
+        home, method=method, sensitivity=sensitivity, episodes=choices.episodes, models=models
     )
+    outages = Hearing.of(recording).outages(breaks) if breaks else []
+    with Progress(say("progress.analysing"), len(recording.events), shown=progress) as bar:
+        return analyze_home(recording, monitor, bar, outages)
+
+
+def _shared_breaks(members: Sequence[Member]) -> list[Break]:
+    heard = {member.home.name: member for member in members if not member.is_counted}
+    if len(heard) < MIN_HOMES:
+        return []
+    hearings = [Hearing.of(heard[name].recording()) for name in witnesses(heard)]
+    return breaks_among(hearings, max(member.last_heard_us for member in heard.values()))
+
+
+def _then(finish: Callable[[HomeAnalysis], Result], task: Callable[[], HomeAnalysis]) -> Result:
+    return finish(task())
+
+
+def analyze_each(
+    fleet: Fleet, choices: Choices, finish: Callable[[HomeAnalysis], Result]
+) -> Iterator[Result]:
+    """`finish` runs in the worker, so that only what is wanted of a home comes back."""
+    for member in (members := fleet.members):
+        choices.check(member)
+    given = choices.models.for_each([member.home for member in members])
+    is_shown = fleet.progress and len(members) == 1
+    shared = choices.has_recognisers, _shared_breaks(members), is_shown
+    tasks = {
+        member.home.name: partial(
+            _then,
+            finish,
+            partial(_analyze_one, member.recording, replace(choices, models=own), *shared),
+        )
+        for member, own in zip(members, given, strict=True)
+    }
+    return (result for _, result in fleet.each(say("progress.analysing"), tasks))
+
+
+def analyze_into(
+    folder: PathLike, fleet: Fleet, choices: Choices, *, report: bool
+) -> tuple[Run, list[Brief]]:
+    """As `analyze` and `write`, without ever holding all of the results."""
+    homes = ((member.last_day, member.last_activity) for member in fleet.members)
+    run = Run.of(homes, choices.method, (*fleet.notes, *choices.notes), fleet.broken)
+    outputs = analyze_each(fleet, choices, partial(Output.of, run=run, report=report))
+
+    def as_it_ended() -> Run:
+        return replace(run, notes=(*fleet.notes, *choices.notes), broken=fleet.broken)
+
+    briefs = write_results(
+        folder, outputs, fleet.reading.set_aside, fleet.reading.repairs, as_it_ended
+    )
+    return as_it_ended(), briefs
+
+
+def _whole(home: HomeAnalysis) -> HomeAnalysis:
+    return home
 
 
 def analyze(
@@ -156,18 +162,35 @@ def analyze(
     models: Models | PathLike | None = None,
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
+    scheduler: str | None = None,
+    scratch: PathLike | None = None,
     progress: bool = True,
 ) -> Analysis:
     """Judge every day of every home in files, folders, zips, or a pandas or Polars table.
 
-    The options are those of `hearthbeat analyze`. Input that cannot be used raises `InputError`.
+    The options are those of `hearthbeat analyze`. Input that cannot be used raises `InputError`;
+    if that leaves other homes whole, it is a warning instead, and is listed in `broken`.
     """
-    order = chosen(DateOrder, date_order) if date_order else None
-    return analyze_reading(
-        read_with_counts(source, timezone=timezone, home=home, order=order, encoding=encoding),
-        method=chosen(Method, method),
-        sensitivity=chosen(Sensitivity, sensitivity),
-        episodes=chosen(EpisodeSource, episodes),
-        models=models if isinstance(models, Models | None) else load_models(models),
+    choices = Choices.of(method, sensitivity, episodes, models)
+    with read_fleet(
+        source,
+        timezone=timezone,
+        home=home,
+        date_order=date_order,
+        encoding=encoding,
+        scheduler=scheduler,
+        scratch=scratch,
         progress=progress,
+    ) as fleet:
+        homes = tuple(analyze_each(fleet, choices, _whole))
+    if fleet.broken:
+        warnings.warn(f"Not analysed: {listed(list(fleet.broken))}; see `broken`.", stacklevel=2)
+    reading, notes = fleet.reading, (*fleet.notes, *choices.notes)
+    return Analysis(
+        homes,
+        reading.set_aside,
+        notes,
+        choices.method,
+        repairs=reading.repairs,
+        broken=fleet.broken,
     )

@@ -17,6 +17,10 @@ class NothingToReadError(InputError):
     """A file that is empty or in no known layout, and so is passed over in a folder or zip."""
 
 
+class TooMuchError(InputError):
+    """The files that were given are past a limit together, so no one of them is to blame."""
+
+
 class NotFoundError(InputError):
     """No such home, alert or the like, or none that the asker may see."""
 

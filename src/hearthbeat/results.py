@@ -1,40 +1,19 @@
 """What an analysis yields, and writing it out."""
 
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import polars as pl
 
-from hearthbeat.folders import private_folder
-from hearthbeat.judge import JudgedDay, routine_days
+from hearthbeat.one_home import HomeAnalysis
 from hearthbeat.options import Method
-from hearthbeat.routine.habits.habit import Habit
-from hearthbeat.routine.trends import Trend, find_trends
-from hearthbeat.sources.home import Home
+from hearthbeat.run import Run
 from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import SetAside
-from hearthbeat.tables import TABLE_NAMES, Tables, write_csv
-from hearthbeat.views.pages import remove_pages
-from hearthbeat.watch.present import Present
-from hearthbeat.watch.stillness import StillnessWatch
-
-FALLEN_SILENT_AFTER = timedelta(hours=14)
-
-
-@dataclass(frozen=True)
-class HomeAnalysis:
-    home: Home
-    judged: tuple[JudgedDay, ...]
-    habits: tuple[Habit, ...]
-    tables: Tables
-    last_activity: datetime
-    notes: tuple[str, ...]
-    present: Present | None = None  # as the record ends; like `stillness`, not from hourly counts
-    stillness: StillnessWatch | None = None
-
-    @property
-    def trends(self) -> list[Trend]:
-        return find_trends(routine_days(self.judged))
+from hearthbeat.wording import say
+from hearthbeat.workers import Workers
+from hearthbeat.writing import Output, write_results
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,26 +26,29 @@ class Analysis:
     method: Method = Method.DEFAULT
     simulated: bool = False  # the report then says so
     repairs: pl.DataFrame = field(default_factory=SetAside().table)
+    broken: Mapping[str, str] = field(default_factory=dict)  # why a home was left out
+
+    @property
+    def run(self) -> Run:
+        homes = ((home.judged[-1].day.date, home.last_activity) for home in self.homes)
+        return replace(
+            Run.of(homes, self.method, self.notes, self.broken), simulated=self.simulated
+        )
 
     @property
     def fallen_silent(self) -> list[HomeAnalysis]:
-        """The homes whose last movement is long before another's, the most recent first.
-
-        No home's tables depend on the others, so only this shows that one has stopped.
-        """
-        latest = max(home.last_activity for home in self.homes)
-        silent = (home for home in self.homes if latest - home.last_activity > FALLEN_SILENT_AFTER)
+        """The homes whose last movement is long before another's, the most recent first."""
+        is_silent = self.run.has_fallen_silent
+        silent = (home for home in self.homes if is_silent(home.last_activity))
         return sorted(silent, key=lambda home: home.last_activity, reverse=True)
 
-    def _parts(self, name: str) -> list[pl.DataFrame]:
-        return [getattr(home.tables, name) for home in self.homes]
-
     def _joined(self, name: str) -> pl.DataFrame:
-        parts = self._parts(name)
+        parts = [getattr(home.tables, name) for home in self.homes]
         if len({home.home.timezone for home in self.homes}) > 1:
             in_utc = pl.selectors.datetime().dt.convert_time_zone("UTC")
             parts = [part.with_columns(in_utc) for part in parts]
-        return pl.concat(parts)
+        joined: pl.DataFrame = pl.concat(parts)
+        return joined
 
     @property
     def days(self) -> pl.DataFrame:
@@ -106,23 +88,18 @@ class Analysis:
 
     def write(self, folder: PathLike, *, report: bool = True, progress: bool = True) -> None:
         """Write each table as a CSV, and `report.html`."""
-        folder = private_folder(folder)
-        for name in TABLE_NAMES:
-            write_csv(self._parts(name), folder / f"{name}.csv")
-        write_csv([self.set_aside], folder / "set_aside.csv")
-        write_csv([self.repairs], folder / "repairs.csv")
-        remove_pages(folder)
-        if report:
-            from hearthbeat.views.report import write_report
-
-            write_report(self, folder, progress)
+        run = self.run
+        tasks = [partial(Output.of, home, run, report) for home in self.homes]
+        outputs = Workers().shown(say("progress.reporting"), tasks, progress)
+        write_results(folder, outputs, self.set_aside, self.repairs, lambda: run)
 
     def __repr__(self) -> str:
         counts = self.days["status"].value_counts().sort("status").iter_rows()
         statuses = ", ".join(f"{count} {status}" for status, count in counts)
-        return f"<Analysis of {len(self.homes)} home(s), days: {statuses}>"
+        broken = f"; {len(self.broken)} not analysed" if self.broken else ""
+        return f"<Analysis of {len(self.homes)} home(s), days: {statuses}{broken}>"
 
     def _repr_html_(self) -> str:
         from hearthbeat.views.report import notebook_view
 
-        return notebook_view(self)
+        return notebook_view(self.homes, self.run)

@@ -1,13 +1,12 @@
 """`hearthbeat analyze` and `hearthbeat inspect`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hearthbeat.cli import inputs
-from hearthbeat.cli.printing import show, show_analysis, show_notes, show_sensors
+from hearthbeat.cli.printing import end_if_broken, show, show_analysis, show_notes, show_sensors
 from hearthbeat.options import EpisodeSource, Method, Sensitivity
 
 
@@ -25,24 +24,30 @@ def analyze(
     models: inputs.ModelsFolder = None,
     date_order: inputs.Order = None,
     encoding: inputs.Encoding = "utf-8",
+    scheduler: inputs.Scheduler = None,
 ) -> None:
     """Say which days were unusual, and how, in tables and a report."""
-    from hearthbeat.analysis import analyze_reading
-    from hearthbeat.models import load_models
-    from hearthbeat.sources.mixed import read_with_counts
-    from hearthbeat.tables import TABLE_NAMES
+    from hearthbeat.analysis import Choices, analyze_into
+    from hearthbeat.fleet import read_fleet
+    from hearthbeat.writing import FILE_NAMES
 
-    inputs.keep_inputs(
-        files, (out / f"{name}.csv" for name in (*TABLE_NAMES, "set_aside", "repairs"))
-    )
-    given = load_models(models) if models else None
-    read = partial(read_with_counts, files, home=home, order=date_order, encoding=encoding)
-    reading = inputs.asking_for_zone(read, timezone)
-    analysis = analyze_reading(
-        reading, method=method, sensitivity=sensitivity, episodes=episodes, models=given
-    )
-    analysis.write(out, report=report)
-    show_analysis(analysis, out, report)
+    inputs.keep_inputs(files, (out / name for name in FILE_NAMES))
+    choices = Choices.of(method, sensitivity, episodes, models)
+
+    def run_in(timezone: str | None) -> None:
+        with read_fleet(
+            files,
+            timezone=timezone,
+            home=home,
+            date_order=date_order,
+            encoding=encoding,
+            scheduler=scheduler,
+            scratch=out if scheduler else None,
+        ) as fleet:
+            show_analysis(*analyze_into(out, fleet, choices, report=report), out, report)
+        end_if_broken(list(fleet.broken))
+
+    inputs.asking_for_zone(run_in, timezone)
 
 
 def inspect(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hearthbeat.cli import inputs
-from hearthbeat.cli.printing import show_study
+from hearthbeat.cli.printing import end_if_broken, show_study
 from hearthbeat.options import Sensitivity
 
 
@@ -33,6 +33,7 @@ def evaluate(
     seed: inputs.Seed = 0,
     date_order: inputs.Order = None,
     encoding: inputs.Encoding = "utf-8",
+    scheduler: inputs.Scheduler = None,
 ) -> None:
     """Replay your homes with changes written in, and compare every method at one alert rate."""
     from hearthbeat.evaluation import verdicts
@@ -52,7 +53,10 @@ def evaluate(
         seed=seed,
         date_order=date_order,
         encoding=encoding,
+        scheduler=scheduler,
+        scratch=out if scheduler else None,
     )
     study = inputs.asking_for_zone(run, timezone)
     inputs.write_study(study, out, [*files, *filter(None, [labels])])
     show_study(study, out)
+    end_if_broken(list(study.broken))

@@ -40,6 +40,10 @@ HowSensitive = Annotated[
 ModelsFolder = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Models from `hearthbeat train`.")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers can see --out."),
+]
 Seed = Annotated[int, typer.Option(help="For everything that is random.")]
 
 

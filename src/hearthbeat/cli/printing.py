@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,15 +13,16 @@ from hearthbeat.wording import say
 
 if TYPE_CHECKING:
     from hearthbeat.evaluation.study import Study
-    from hearthbeat.results import Analysis
+    from hearthbeat.run import Run
     from hearthbeat.sources.home import Home
+    from hearthbeat.writing import Brief
 
-LATEST_SHOWN = 5
+LATEST_SHOWN, SOME_BROKEN = 5, 3
 
 
-def show(text: str = "") -> None:
+def show(text: str = "", *, err: bool = False) -> None:
     """Names come from files, and must not be able to steer the terminal."""
-    typer.echo("".join(c if c.isprintable() else "?" for c in text))
+    typer.echo("".join(c if c.isprintable() else "?" for c in text), err=err)
 
 
 def show_notes(notes: Iterable[str]) -> None:
@@ -42,35 +44,30 @@ def show_sensors(homes: Sequence["Home"]) -> None:
         show(f"  {name:{name_width}}  {kind:{kind_width}}  {room}{in_homes}")
 
 
-def show_analysis(analysis: "Analysis", out: Path, report: bool) -> None:
-    show_sensors([home.home for home in analysis.homes])
-    show_notes([*analysis.notes, *(note for home in analysis.homes for note in home.notes)])
-    days = analysis.days
-    counts = days["status"].value_counts().sort("count", "status", descending=True).iter_rows()
-    homes = f" of {len(analysis.homes)} homes" if len(analysis.homes) > 1 else ""
+def show_analysis(run: "Run", briefs: Sequence["Brief"], out: Path, report: bool) -> None:
+    def where(brief: "Brief") -> str:
+        return "" if run.is_alone else f"{brief.home.name}, "
+
+    show_sensors([brief.home for brief in briefs])
+    show_notes([*run.notes, *(note for brief in briefs for note in brief.notes)])
+    statuses = Counter(status for brief in briefs for status in brief.statuses.elements())
+    counts = sorted(((count, status) for status, count in statuses.items()), reverse=True)
+    homes = f" of {len(briefs)} homes" if len(briefs) > 1 else ""
     show()
-    show(f"Days{homes}: {', '.join(f'{count} {status}' for status, count in counts)}.")
-    unusual = days.filter(status="unusual").sort("date", "home").tail(LATEST_SHOWN)
-    if len(unusual):
+    show(f"Days{homes}: {', '.join(f'{count} {status}' for count, status in counts)}.")
+    if unusual := [(day, where(b), reasons) for b in briefs for day, reasons in b.unusual]:
         show("Latest unusual days:")
-    for home, date, reasons in unusual.select("home", "date", "reasons").iter_rows():
-        show(f"  {f'{home}, ' if homes else ''}{wording.day_name(date, 'full')}: {reasons}")
-    alerts = [
-        (time, f"{home.home.name}, " if homes else "", message)
-        for home in analysis.homes
-        for time, kind, message in home.tables.alerts.select("time", "kind", "message").iter_rows()
-        if kind != "unusual-day"
-    ]
-    if alerts:
+    for day, home, reasons in sorted(unusual)[-LATEST_SHOWN:]:
+        show(f"  {home}{wording.day_name(day, 'full')}: {reasons}")
+    if alerts := [(time, where(b), message) for b in briefs for time, message in b.alerts]:
         show("Latest alerts that would have been sent:")
     for time, home, message in sorted(alerts)[-LATEST_SHOWN:]:
         show(f"  {home}{wording.moment(time)}: {message}")
-    for silent in analysis.fallen_silent[:LATEST_SHOWN]:
-        show(
-            f"{silent.home.name}: {say('homes.silent', since=wording.moment(silent.last_activity))}"
-        )
-    if not homes:
-        show(say("summary.last_activity", time=wording.moment(analysis.homes[0].last_activity)))
+    silent = (brief for brief in briefs if run.has_fallen_silent(brief.last_activity))
+    for brief in nlargest(LATEST_SHOWN, silent, key=lambda brief: brief.last_activity):
+        show(f"{brief.home.name}: {say('homes.silent', since=wording.moment(brief.last_activity))}")
+    if run.is_alone:
+        show(say("summary.last_activity", time=wording.moment(run.last_activity)))
     show()
     show(f"Tables: {out.resolve()}")
     if report:
@@ -85,3 +82,12 @@ def show_study(study: "Study", out: Path) -> None:
     show()
     show(f"Tables: {out.resolve()} ({', '.join(study.tables)})")
     show(f"Report: {out.resolve() / 'report.html'}")
+
+
+def end_if_broken(broken: Sequence[str]) -> None:
+    """The others' results are written, but a script must not take them for all."""
+    from hearthbeat.sources.rows import listed
+
+    if broken:
+        show(say("homes.broken", count=len(broken), names=listed(broken)), err=True)
+        raise typer.Exit(SOME_BROKEN)

@@ -112,6 +112,7 @@ def demo(
 
     from hearthbeat import analysis
     from hearthbeat.simulation import twin
+    from hearthbeat.writing import Brief
 
     simulation = twin.simulate(days=DEMO_DAYS, seed=DEMO_SEED, changes=DEMO_CHANGES)
     simulation.write(out)
@@ -122,4 +123,4 @@ def demo(
     result = analysis.analyze(out / "events.csv", home=out / "home.toml")
     result = replace(result, simulated=True)
     result.write(out)
-    show_analysis(result, out, report=True)
+    show_analysis(result.run, list(map(Brief.of, result.homes)), out, report=True)

@@ -7,13 +7,13 @@ from itertools import cycle
 import numpy as np
 import polars as pl
 
-from hearthbeat.analysis import analyze_home
 from hearthbeat.detectors.augmentation import retrained_scores
 from hearthbeat.detectors.day_features import FEATURES, day_features, standardised
 from hearthbeat.detectors.forests import Forest, context_scores, group_days
 from hearthbeat.detectors.isolation import Scorer, isolation_scores
 from hearthbeat.evaluation.study import CORRECTED, PAPER
 from hearthbeat.monitor import Monitor
+from hearthbeat.one_home import analyze_home
 from hearthbeat.options import EpisodeSource, Method
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.usual import LEARNING_DAYS

@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from hearthbeat.analysis import analyze_home
 from hearthbeat.monitor import Monitor
+from hearthbeat.one_home import analyze_home
 from hearthbeat.options import EpisodeSource
 from hearthbeat.routine.zone_forecast import daily_totals
 from hearthbeat.routine.zones import zone_hours

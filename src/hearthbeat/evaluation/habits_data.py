@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.activities import intervals
-from hearthbeat.analysis import analyze_home
 from hearthbeat.errors import InputError
 from hearthbeat.evaluation.study import CORRECTED
+from hearthbeat.one_home import analyze_home
 from hearthbeat.options import Grid
 from hearthbeat.routine.activity_markers import NAMES, measure_activities, was_away_overnight
 from hearthbeat.routine.habits.diary import Page, page

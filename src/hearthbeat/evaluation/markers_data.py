@@ -9,7 +9,7 @@ import polars as pl
 
 from hearthbeat.activities import intervals
 from hearthbeat.activities.episodes import Intervals
-from hearthbeat.analysis import analyze_home
+from hearthbeat.one_home import analyze_home
 from hearthbeat.routine.activity_markers import (
     ACTIVITY_MARKERS,
     NAMES,

@@ -39,6 +39,7 @@ class Study:
     notes: list[str] = field(default_factory=list)
     tables: dict[str, Table] = field(default_factory=dict)
     omitted: list[str] = field(default_factory=list)  # tables that this data gave no rows for
+    broken: dict[str, str] = field(default_factory=dict)  # why a home was left out
     figures: list[Figure] = field(default_factory=list)
     home_figures: dict[str, list[Figure]] = field(default_factory=dict)
 

@@ -1,6 +1,6 @@
 """`hearthbeat evaluate`: how every method fares in the user's own homes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,13 +12,13 @@ from hearthbeat.evaluation.labelled_days import given_labels
 from hearthbeat.evaluation.study import Study
 from hearthbeat.evaluation.verdict_study import study_verdicts
 from hearthbeat.evaluation.verdict_trial import replay
+from hearthbeat.fleet import Member, read_fleet
 from hearthbeat.models import Models, load_models, shipped_verdict
 from hearthbeat.options import DateOrder, Method, Sensitivity, check_seed, chosen
 from hearthbeat.routine.usual import SETTLED_DAYS
 from hearthbeat.sources.events import Recording
-from hearthbeat.sources.reading import PathLike, read
+from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import SetAside, describe_set_aside, listed
-from hearthbeat.workers import run_all
 
 MOST_ROUNDS, MOST_FOLDS = 100, 50
 
@@ -35,14 +35,20 @@ def _without_each_home(
     ]
 
 
-def _flattered(recordings: Sequence[Recording], models: Models) -> list[str]:
+def _flattered(members: Sequence[Member], models: Models) -> list[str]:
     taught = (models.verdict or shipped_verdict()).homes
-    if not (known := [r.home.name for r in recordings if r.home.name in taught]):
+    if not (known := [own.home.name for own in members if own.home.name in taught]):
         return []
     return [
         f"The default's model was taught on homes of these names: {listed(known)}. If these are "
         "the same homes, its figures flatter it; --folds 4 fits it anew without each."
     ]
+
+
+def _fetched(
+    trial: Callable[..., pl.DataFrame], fetch: Callable[[], Recording], **given: object
+) -> pl.DataFrame:
+    return trial(fetch(), **given)
 
 
 def evaluate(
@@ -59,6 +65,8 @@ def evaluate(
     seed: int = 0,
     date_order: DateOrder | str | None = None,
     encoding: str = "utf-8",
+    scheduler: str | None = None,
+    scratch: PathLike | None = None,
     progress: bool = True,
 ) -> Study:
     """The options are those of `hearthbeat evaluate`."""
@@ -73,23 +81,37 @@ def evaluate(
         replay, methods=list(Method), sensitivity=chosen(Sensitivity, sensitivity), rounds=rounds
     )
     models = (models if isinstance(models, Models | None) else load_models(models)) or Models()
-    reading = read(
-        source, timezone=timezone, home=home, date_order=order, encoding=encoding
-    ).watchable()
-    recordings = reading.recordings
-    given = models.for_each([recording.home for recording in recordings])
-    if folds:
-        given = _without_each_home(recordings, given, folds, seed, progress)
-    tasks = [
-        partial(trial, recording, models=own, seed=seed * len(recordings) + number)
-        for number, (recording, own) in enumerate(zip(recordings, given, strict=True))
-    ]
-    rows = pl.concat(run_all("Replaying", tasks, progress))
+    with read_fleet(
+        source,
+        timezone=timezone,
+        home=home,
+        date_order=order,
+        encoding=encoding,
+        scheduler=scheduler,
+        scratch=scratch,
+        progress=progress,
+        takes_counts=False,
+        effort=len(Method) + rounds,
+    ) as fleet:
+        members = fleet.members
+        given = models.for_each([member.home for member in members])
+        if folds:
+            recordings = [member.recording() for member in members]
+            given = _without_each_home(recordings, given, folds, seed, progress)
+        tasks = {
+            member.home.name: partial(
+                _fetched, trial, member.recording, models=own, seed=seed * len(members) + n
+            )
+            for n, (member, own) in enumerate(zip(members, given, strict=True))
+        }
+        rows = pl.concat(own for _, own in fleet.each("Replaying", tasks))
     if not rows["compared"].any():
         raise InputError(
             f"No home has more than {SETTLED_DAYS} whole days, which some methods need to learn."
         )
     study = study_verdicts(rows, known, seed)
-    study.notes += [*reading.all_notes, *describe_set_aside(aside.table())]
-    study.notes += [] if folds else _flattered(recordings, models)
+    study.notes += [*fleet.notes, *(note for member in members for note in member.notes)]
+    study.broken = fleet.broken
+    study.notes += describe_set_aside(aside.table())
+    study.notes += [] if folds else _flattered(members, models)
     return study

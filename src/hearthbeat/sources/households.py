@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import polars as pl
 
+from hearthbeat.sources.parts import Part, joined, span_of
+
 LEAST_OVERLAP = timedelta(days=1)
 LEAST_ROWS = 20
 SHARED_WHEN_ONE_HOME = 0.5
@@ -39,11 +41,10 @@ def _disagree(one: pl.DataFrame, other: pl.DataFrame) -> bool:
     return len(fewer) >= LEAST_ROWS and alike < SHARED_WHEN_ONE_HOME * len(fewer)
 
 
-def are_several_homes(groups: Sequence[pl.DataFrame]) -> bool:
+def are_several_homes(groups: Sequence[Sequence[Part]]) -> bool:
     """Whether the same sensors did different things on the same days in some of these."""
-    by_start = sorted(groups, key=lambda rows: rows.select(pl.min("wall")).item())
     return any(
-        _disagree(_moments(one), _moments(other))
-        for one, other in pairwise(by_start)
-        if one.select(pl.max("wall")).item() - other.select(pl.min("wall")).item() >= LEAST_OVERLAP
+        _disagree(_moments(joined(one)), _moments(joined(other)))
+        for one, other in pairwise(sorted(groups, key=lambda parts: span_of(parts)[0]))
+        if span_of(one)[1] - span_of(other)[0] >= LEAST_OVERLAP
     )

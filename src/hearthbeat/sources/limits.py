@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, TooMuchError
 
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_ROWS = 100_000_000
@@ -16,9 +16,11 @@ MAX_NAME_CHARACTERS = 300
 MAX_YEARS = 20
 
 
-def check(source: str, count: int, limit: int, what: str) -> None:
+def check(
+    source: str, count: int, limit: int, what: str, error: type[InputError] = InputError
+) -> None:
     if count > limit:
-        raise InputError(f"{source} goes past the limit of {limit:,} {what}.")
+        raise error(f"{source} goes past the limit of {limit:,} {what}.")
 
 
 def line_too_long(source: str, line: int) -> InputError:
@@ -40,9 +42,15 @@ class Allowance:
         self.unpacked_bytes += unpacked_bytes
         self.lines += lines
         self.rows += rows
-        check(source, max(self.lines, self.rows), MAX_ROWS, "rows for all files together")
+        check(
+            source,
+            max(self.lines, self.rows),
+            MAX_ROWS,
+            "rows for all files together",
+            TooMuchError,
+        )
         if self.unpacked_bytes > MAX_UNPACKED_BYTES:
-            raise InputError(
+            raise TooMuchError(
                 f"{source} goes past the limit of {MAX_UNPACKED_BYTES // 2**30} GiB unpacked "
                 "for all files together."
             )

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,32 +21,56 @@ from hearthbeat.sources.layouts.choice import Content, Opener
 from hearthbeat.sources.layouts.summaries import ActivityLog, HourlyCounts
 from hearthbeat.sources.limits import Allowance
 from hearthbeat.sources.parsing import parse_rows
-from hearthbeat.sources.rows import RawRows, SetAside, listed, naming
+from hearthbeat.sources.parts import Part, parts_of
+from hearthbeat.sources.rows import RawRows, SetAside, listed, naming, spellings
 from hearthbeat.sources.settings import Settings
+from hearthbeat.sources.shelf import Shelf
 
 
 @dataclass
 class Loaded:
     """`parts` has the parsed rows by group, and `summaries` each with its file."""
 
+    shelf: Shelf
     aside: SetAside = field(default_factory=SetAside)
-    parts: dict[str, list[pl.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    parts: dict[str, list[Part]] = field(default_factory=lambda: defaultdict(list))
     summaries: list[tuple[str, HourlyCounts | ActivityLog]] = field(default_factory=list)
     timezone: str | None = None
     notes: list[str] = field(default_factory=list)
     date_orders: set[DateOrder] = field(default_factory=set)  # those that files have shown
     may_split: bool = True
+    unread: list[tuple[File, InputError]] = field(default_factory=list)
 
-    def events(self) -> pl.DataFrame | None:
-        """Hands the rows over, so that they are not held twice."""
-        groups = {name: pl.concat(own, how="diagonal") for name, own in self.parts.items()}
-        self.parts.clear()
-        homeless = [name for name, rows in groups.items() if not rows["home"].count()]
-        if are_several_homes([groups[name] for name in homeless]):
+    def _named(self) -> Iterator[tuple[str | None, str, Part]]:
+        """Each part after its home and its group."""
+        homeless = [name for name, own in self.parts.items() if not any(p.home for p in own)]
+        if are_several := are_several_homes([self.parts[name] for name in homeless]):
             self.notes += naming("several_homes" if self.may_split else "one_home", homeless)
-            for name in homeless * self.may_split:
-                groups[name] = groups[name].with_columns(home=pl.lit(name, pl.Categorical))
-        return pl.concat(groups.values(), how="diagonal") if groups else None
+        split = set(homeless) if are_several and self.may_split else set()
+        for group, parts in self.parts.items():
+            yield from ((group if group in split else part.home, group, part) for part in parts)
+
+    def by_home(self, default: str) -> dict[str, list[Part]]:
+        """By name. Hands the rows over, so that they are not held twice.
+
+        A file that could not be read is refused here, unless each group is homes of its own. Then
+        its group is left out, since what remains of it would show silences that never were.
+        """
+        named, self.parts = list(self._named()), {}
+        written = pl.Series(
+            list(dict.fromkeys(home or default for home, _, _ in named)), dtype=pl.String
+        )
+        spelled = dict(zip(written, spellings(written), strict=True))
+        homes, groups = defaultdict(list), defaultdict(set)
+        lost = {file.group or file.name for file, _ in self.unread}
+        for home, group, part in named:
+            groups[name := spelled[home or default]].add(group)
+            if group not in lost:
+                homes[name].append(part)
+        are_apart = all(home for home, _, _ in named) and all(len(g) == 1 for g in groups.values())
+        if self.unread and not (are_apart and (homes or self.summaries)):
+            raise self.unread[0][1]
+        return dict(sorted(homes.items()))
 
 
 def as_paths(source: Any) -> list[Path] | None:
@@ -79,21 +103,22 @@ def _take(
         if not isinstance(content, RawRows):
             loaded.summaries.append((name, content))
             continue
-        rows = parse_rows(
+        chunks = parse_rows(
             _with_rooms(content, rooms),
             opener.order,
             opener.aside,
             opener.allowance,
             loaded.date_orders,
         )
+        parts = [part for rows in chunks for part in parts_of(rows, content.source, loaded.shelf)]
         sheet = content.source.removeprefix(name)[1:-1]
-        loaded.may_split &= bool(group or sheet) or rows["home"].count() > 0
-        loaded.parts[group or sheet or content.source].append(rows)
+        loaded.may_split &= bool(group or sheet or parts[0].home)
+        loaded.parts[group or sheet or content.source] += parts
         loaded.timezone = loaded.timezone or content.timezone
         loaded.notes += content.notes
 
 
-def _take_files(loaded: Loaded, opener: Opener, files: Sequence[File]) -> None:
+def _take_files(loaded: Loaded, opener: Opener, finder: Finder, files: Sequence[File]) -> None:
     is_map = {file: file.unpacked_name.suffix == ".translate" for file in files}
     maps = {f.stem: read_sensor_map(read_text(f, opener.encoding)) for f in files if is_map[f]}
     logs = [file for file in files if not is_map[file]]
@@ -102,33 +127,41 @@ def _take_files(loaded: Loaded, opener: Opener, files: Sequence[File]) -> None:
     # A map that is named after none of the files is for all of them.
     unmatched = sorted(maps.keys() - {file.stem for file in logs})
     for_all = {sensor: room for name in unmatched for sensor, room in maps[name].items()}
-    refusals, doubtful = [], []
+    refusals, doubtful = list[InputError](), []
 
     def take(file: File, home: str, opener: Opener) -> None:
         contents = opener.contents(file, home)
         _take(loaded, opener, contents, file.name, file.group, maps.get(file.stem, for_all))
 
     for file, home in home_names(logs).items():
-        try:
-            take(file, home, opener)
-        except DateOrderNeededError:
-            doubtful.append((file, home))
-        except NothingToReadError as refusal:
-            if file.group is None:
-                raise
-            opener.passed_over.append(file.name)
-            refusals.append(refusal)
+        with finder.trying(file):
+            try:
+                take(file, home, opener)
+            except DateOrderNeededError:
+                doubtful.append((file, home))
+            except NothingToReadError as refusal:
+                if file.group is None:
+                    raise
+                opener.passed_over.append(file.name)
+                refusals.append(refusal)
     # The 13th's file settles the order of day and month for the 12th's.
     order = next(iter(loaded.date_orders)) if len(loaded.date_orders) == 1 else None
     for file, home in doubtful:
         take(file, home, replace(opener, order=order))
+    refusals[:0] = [error for _, error in finder.unread]
     if refusals and not (loaded.parts or loaded.summaries):
         raise refusals[0]
 
 
-def load(source: Any, settings: Settings, order: DateOrder | None, encoding: str) -> Loaded:
+def load(
+    source: Any,
+    settings: Settings,
+    order: DateOrder | None,
+    encoding: str,
+    shelf: Shelf | None = None,
+) -> Loaded:
     """`source` is a path, several paths, or one or more pandas or Polars tables."""
-    loaded = Loaded()
+    loaded = Loaded(shelf or Shelf())
     asked_for = {
         name.lower() for own in (settings, *settings.homes.values()) for name in own.sensors
     }
@@ -140,7 +173,8 @@ def load(source: Any, settings: Settings, order: DateOrder | None, encoding: str
             )
         return loaded
     with ExitStack() as stack:
-        _take_files(loaded, opener, Finder(stack, opener.allowance, opener.passed_over).find(paths))
+        finder = Finder(stack, opener.allowance, opener.passed_over, loaded.unread)
+        _take_files(loaded, opener, finder, finder.find(paths))
     if not (loaded.parts or loaded.summaries):
         where = listed([str(path) for path in paths]) or "an empty list"
         raise InputError(f"There is no file of sensor events in {where}.")

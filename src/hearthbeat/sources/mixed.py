@@ -1,12 +1,13 @@
 """Read files that may each be events, hourly counts or activity intervals."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.counts import counted_recording
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.layouts.summaries import ActivityLog, HourlyCounts
 from hearthbeat.sources.loading import load
@@ -27,6 +28,11 @@ class Sources:
         return list(dict.fromkeys(self.reading.all_notes))
 
 
+def refuse_namesakes(names: Iterable[str]) -> None:
+    if twice := next((name for name, count in Counter(names).items() if count > 1), None):
+        raise InputError(f"Two of the files are for a home named {twice}; give one, or rename one.")
+
+
 def read_mixed(
     source: Any,
     *,
@@ -43,32 +49,5 @@ def read_mixed(
         (own.home, own) for _, own in loaded.summaries
     ]
     named += [(recording.home.name, recording) for recording in reading.recordings]
-    homes = dict(named)
-    if twice := next((name for name, own in named if homes[name] is not own), None):
-        raise InputError(f"Two of the files are for a home named {twice}; give one, or rename one.")
-    return Sources(homes, settings, reading)
-
-
-def read_with_counts(
-    source: Any,
-    *,
-    timezone: str | None = None,
-    home: PathLike | None = None,
-    order: DateOrder | None = None,
-    encoding: str = "utf-8",
-) -> Reading:
-    """What `analyze` takes: events and hourly counts."""
-    timezone, recordings = timezone and known_timezone(timezone), list[Recording]()
-    given = read_mixed(source, timezone=timezone, home=home, order=order, encoding=encoding)
-    for name, own in sorted(given.homes.items()):
-        if isinstance(own, ActivityLog):
-            raise InputError(
-                f"{name} has activity intervals, not sensor events; "
-                "only `reproduce markers` and `reproduce habits` take those."
-            )
-        recordings.append(
-            counted_recording(own, given.settings.of(name), timezone)
-            if isinstance(own, HourlyCounts)
-            else own
-        )
-    return replace(given.reading, recordings=tuple(recordings))
+    refuse_namesakes(name for name, _ in named)
+    return Sources(dict(named), settings, reading)

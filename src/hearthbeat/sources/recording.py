@@ -31,7 +31,7 @@ def _with(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
 def _as_heard(rows: pl.DataFrame, timezone: str, aside: SetAside) -> pl.DataFrame:
     """With `time`, in order, and with an `unavailable` wherever a source could not hear."""
     source = rows["file"][0]
-    rows = rows.with_columns(time=instants(rows, timezone)).drop("wall", "offset_s", "home")
+    rows = rows.with_columns(time=instants(rows, timezone)).drop("wall", "offset_s")
     rows = coverage.with_carried_states(aside.drop(rows, pl.col("time").is_null(), "time"))
     sources = set(rows["reports"].unique())
     if Reports.MESSAGES in sources:

@@ -1,25 +1,21 @@
 """The offline report: a page for a home and, for several, a ranked list that links to each."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthbeat import wording
 from hearthbeat.detectors.methods import days_to_learn
-from hearthbeat.progress import Progress
+from hearthbeat.one_home import HomeAnalysis
 from hearthbeat.routine.usual import LEARNING_DAYS, Usual
+from hearthbeat.run import Run
+from hearthbeat.sources.rows import listed
 from hearthbeat.views import charts, pages
 from hearthbeat.views.alerts import alert_list, delay_view
 from hearthbeat.views.days import DayView, day_views
 from hearthbeat.views.overviews import by_month, habit_marks
-from hearthbeat.views.summary import RECENT_DAYS, home_row, summarise_home
+from hearthbeat.views.summary import RECENT_DAYS, HomeRow, home_row, summarise_home
 from hearthbeat.views.trends import trend_view
-
-if TYPE_CHECKING:
-    from hearthbeat.results import Analysis, HomeAnalysis
 
 
 def _radars(days: Sequence[DayView]) -> list[tuple[DayView, charts.Radar]]:
@@ -30,17 +26,17 @@ def _radars(days: Sequence[DayView]) -> list[tuple[DayView, charts.Radar]]:
     return [(d, charts.radar(d.hourly, u, full_scale)) for d, u in zip(week, usuals, strict=True)]
 
 
-def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) -> str:
-    alone, zone = len(analysis.homes) == 1, ZoneInfo(home.home.timezone)
+def _home_page(home: HomeAnalysis, run: Run, days: list[DayView]) -> str:
+    zone = ZoneInfo(home.home.timezone)
     drifts = [drift for day in days for drift in day.drifts if drift.noticed == day.date]
     return pages.render(
         "home.html",
         name=home.home.name,
         timezone=home.home.timezone,
-        simulated=analysis.simulated,
-        in_list=not alone,
+        simulated=run.simulated,
+        in_list=not run.is_alone,
         days=days,
-        summary=summarise_home(days, home.tables.sensors, days_to_learn(analysis.method)),
+        summary=summarise_home(days, home.tables.sensors, days_to_learn(run.method)),
         last_activity=home.last_activity,
         present=home.present,
         sent=alert_list(home.judged, zone),
@@ -51,44 +47,40 @@ def _home_page(analysis: "Analysis", home: "HomeAnalysis", days: list[DayView]) 
         months=by_month(days),
         radars=_radars(days),
         sensors=home.tables.sensors.rows(named=True),
-        notes=[*home.notes, *(analysis.notes if alone else ())],
+        notes=[*home.notes, *(run.notes if run.is_alone else ())],
     )
 
 
-def _first_page(analysis: "Analysis", folder: Path | None, progress: bool) -> str:
-    """With several homes, each one's own page goes into `folder`, if there is one."""
-    views = (
-        (
-            home,
-            day_views(home.judged, home.tables.episodes, home.tables.alerts, home.tables.readings),
-        )
-        for home in analysis.homes
-    )
-    if len(analysis.homes) == 1:
-        return _home_page(analysis, *next(views))
-    last, rows = max(home.judged[-1].day.date for home in analysis.homes), []
-    silent = {home.home.name: home.last_activity for home in analysis.fallen_silent}
-    with Progress(wording.say("progress.reporting"), len(analysis.homes), shown=progress) as bar:
-        for home, days in views:
-            name = home.home.name
-            if folder:
-                pages.write_page(folder, pages.page_name(name), _home_page(analysis, home, days))
-            link = pages.page_name(name) if folder else ""
-            rows.append(home_row(name, link, days, last, silent.get(name)))
-            bar.advance()
+def _days(home: HomeAnalysis) -> list[DayView]:
+    return day_views(home.judged, home.tables.episodes, home.tables.alerts, home.tables.readings)
+
+
+def _row(home: HomeAnalysis, run: Run, days: list[DayView], link: str) -> HomeRow:
+    silent_since = home.last_activity if run.has_fallen_silent(home.last_activity) else None
+    return home_row(home.home.name, link, days, run.last_day, silent_since)
+
+
+def page_and_row(home: HomeAnalysis, run: Run) -> tuple[str, HomeRow | None]:
+    """A home that is alone is in no list."""
+    days = _days(home)
+    row = None if run.is_alone else _row(home, run, days, pages.page_name(home.home.name))
+    return _home_page(home, run, days), row
+
+
+def list_page(rows: Sequence[HomeRow], run: Run) -> str:
     return pages.render(
         "homes.html",
         rows=sorted(rows, key=lambda row: (-row.attention, row.name)),
-        last=last,
-        silent=len(silent),
-        simulated=analysis.simulated,
-        notes=analysis.notes,
+        last=run.last_day,
+        silent=sum(row.is_silent for row in rows),
+        broken=len(run.broken),
+        broken_names=listed(list(run.broken)),
+        simulated=run.simulated,
+        notes=run.notes,
     )
 
 
-def write_report(analysis: "Analysis", folder: Path, progress: bool) -> None:
-    pages.write_page(folder, pages.FIRST_PAGE, _first_page(analysis, folder, progress))
-
-
-def notebook_view(analysis: "Analysis") -> str:
-    return pages.framed(_first_page(analysis, None, progress=False))
+def notebook_view(homes: Sequence[HomeAnalysis], run: Run) -> str:
+    if run.is_alone:
+        return pages.framed(page_and_row(homes[0], run)[0])
+    return pages.framed(list_page([_row(home, run, _days(home), "") for home in homes], run))

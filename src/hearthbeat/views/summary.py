@@ -114,6 +114,7 @@ class HomeRow:
     week: list[Status]
     note: str
     attention: float
+    is_silent: bool
 
     @property
     def had_unusual_day(self) -> bool:
@@ -146,4 +147,4 @@ def home_row(
     else:
         note = "" if drifts else _headline(days)
     note = " ".join([note, *map(describe_drift, drifts)]).strip()
-    return HomeRow(name, page, statuses[::-1], note, attention)
+    return HomeRow(name, page, statuses[::-1], note, attention, bool(silent_since))

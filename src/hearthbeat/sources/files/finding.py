@@ -17,7 +17,7 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from hearthbeat.errors import InputError
+from hearthbeat.errors import InputError, TooMuchError
 from hearthbeat.sources import limits
 from hearthbeat.sources.naming import room_named
 
@@ -132,11 +132,22 @@ class Finder:
     stack: ExitStack
     allowance: limits.Allowance
     passed_over: list[str] = field(default_factory=list)
+    unread: list[tuple[File, InputError]] = field(default_factory=list)
     _entries: int = 0
+
+    @contextmanager
+    def trying(self, file: File) -> Iterator[None]:
+        """What is wrong with one file need not stop the others' homes."""
+        try:
+            yield
+        except TooMuchError:
+            raise
+        except InputError as error:
+            self.unread.append((file, error))
 
     def _is_wanted(self, name: str, within: PurePath) -> bool:
         self._entries += 1
-        limits.check(name, self._entries, limits.MAX_FILES, "files")
+        limits.check(name, self._entries, limits.MAX_FILES, "files", TooMuchError)
         if any(map(CLUTTER.match, within.parts)):
             return False
         suffix = PurePath(within.name.lower().removesuffix(".gz")).suffix
@@ -158,7 +169,8 @@ class Finder:
             for path in (Path(root, name) for name in sorted(names)):
                 within = path.relative_to(folder)
                 if self._is_wanted(str(path), within) and path.is_file():
-                    yield from self._unzipped(File.at(path, group or _group(within)))
+                    with self.trying(file := File.at(path, group or _group(within))):
+                        yield from self._unzipped(file)
 
     def _unzipped(self, file: File, group: str | None = None) -> Iterator[File]:
         if file.format is not Format.ZIP or file.is_gzipped:
@@ -226,13 +238,16 @@ class Finder:
                 is_folder, is_pipe = path.is_dir(), path.is_fifo()
             if is_folder:
                 found += self._in_folder(path, group)
-            else:
-                found += self._unzipped(self._from_pipe(path) if is_pipe else File.at(path), group)
+                continue
+            with self.trying(file := self._from_pipe(path) if is_pipe else File.at(path)):
+                found += self._unzipped(file, group)
         beside = {f"{file.name}-{suffix}" for file in found for suffix in ("wal", "shm")}
         files = list({file.name: file for file in found if file.name not in beside}.values())
         for file in files:
-            self._survey(file)
-        return files
+            with self.trying(file):
+                self._survey(file)
+        unread = {file for file, _ in self.unread}
+        return [file for file in files if file not in unread]
 
 
 def _group(within: PurePath) -> str:
