@@ -15,9 +15,9 @@ import polars as pl
 import hearthbeat
 from hearthbeat.activities.episodes import NAMES
 from hearthbeat.activities.intervals import UNNAMED
+from hearthbeat.arrays import runs
 from hearthbeat.models import Models
 from hearthbeat.one_home import analyze_home
-from hearthbeat.timeline.arrays import runs
 from hearthbeat.timeline.entrances import with_entrances
 from hearthbeat.training.general import fit_general, home_copies
 from hearthbeat.training.kits import shop_kit

@@ -222,3 +222,30 @@ class Hearthbeat(Server):
             refusal.close()
             return False
         return True
+
+
+class Dask(Server):
+    """A scheduler, whose `workers` are processes of their own."""
+
+    def command(self):
+        where = ["--host", "127.0.0.1", "--port", str(self.port), "--no-dashboard"]
+        where += ["--dashboard-address", "127.0.0.1:0"]
+        return [sys.executable, "-m", "distributed.cli.dask_scheduler", *where]
+
+    @property
+    def address(self):
+        return f"tcp://127.0.0.1:{self.port}"
+
+    @contextlib.contextmanager
+    def workers(self, count):
+        call = [sys.executable, "-m", "distributed.cli.dask_worker", self.address, "--no-nanny"]
+        call += ["--host", "127.0.0.1", "--nthreads", "1", "--no-dashboard"]
+        call += ["--dashboard-address", "127.0.0.1:0", "--local-directory", self.folder]
+        with (self.folder / "log").open("a") as log:
+            started = [subprocess.Popen(call, stdout=log, stderr=log) for _ in range(count)]
+        try:
+            yield started
+        finally:
+            for worker in started:
+                worker.kill()
+                worker.wait()

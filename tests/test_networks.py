@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hearthbeat.activities.steady import steadied
+from hearthbeat.arrays import run_edges
 from hearthbeat.networks.classifiers import FCN, LSTM, UNET, Classifier
 from hearthbeat.networks.fitting import Batch, fit_while_improving
 from hearthbeat.networks.layers import convolve, new_layer
 from hearthbeat.networks.unet import new_unet, unet
-from hearthbeat.timeline.arrays import run_edges
 
 
 @given(st.integers(1, 20), st.sampled_from([1, 3, 5, 8]))

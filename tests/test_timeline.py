@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
 from hearthbeat import read
+from hearthbeat.arrays import runs
 from hearthbeat.sources.home import Kind, Room
-from hearthbeat.timeline.arrays import runs
 from hearthbeat.timeline.frame import Frame
 from hearthbeat.timeline.minutes import build_timeline
 from hearthbeat.timeline.signals import Signals

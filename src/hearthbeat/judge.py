@@ -11,6 +11,7 @@ import numpy as np
 
 from hearthbeat import wording
 from hearthbeat.activities.episodes import Episode
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.base import Finding
 from hearthbeat.detectors.methods import detector_for
 from hearthbeat.models import Models, shipped_verdict
@@ -20,7 +21,6 @@ from hearthbeat.routine.drift import Drift, DriftWatch
 from hearthbeat.routine.watched import watched_figures
 from hearthbeat.sources.home import Home, Room
 from hearthbeat.sources.plans import Period
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import HOUR, Frame
 from hearthbeat.verdict.cases import Cases
 from hearthbeat.verdict.decide import Declared, Status, Verdict, decide, limits_for

@@ -1,9 +1,10 @@
 """One home's events in; out come its days, their episodes, and the alerts that cannot wait."""
 
+import pickle
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -12,6 +13,7 @@ from hearthbeat.activities.annotations import Annotations, labels_in_force
 from hearthbeat.activities.episodes import Activity, Episode
 from hearthbeat.activities.recognition import Recogniser
 from hearthbeat.activities.rules import recognise
+from hearthbeat.arrays import Flags
 from hearthbeat.errors import InputError
 from hearthbeat.models import Models, shipped_general, shipped_stillness
 from hearthbeat.options import EpisodeSource, Sensitivity
@@ -20,7 +22,6 @@ from hearthbeat.routine.trail import Trail, trail_of
 from hearthbeat.routine.visits import find_visits
 from hearthbeat.sources.events import SCHEMA, Recording
 from hearthbeat.sources.home import Home
-from hearthbeat.timeline.arrays import Flags
 from hearthbeat.timeline.entrances import DoorTally
 from hearthbeat.timeline.frame import HOUR_US, OPENS, Frame, from_us, to_us
 from hearthbeat.timeline.minutes import build_timeline
@@ -33,6 +34,13 @@ from hearthbeat.watch.present import Present, nothing_seen, present
 from hearthbeat.watch.vitals import Ranges
 
 EVENTS_AT_A_TIME = 200_000
+State = TypeVar("State")
+
+
+def copied(state: State) -> State:
+    """Several times as quick as `deepcopy`."""
+    copy: State = pickle.loads(pickle.dumps(state, pickle.HIGHEST_PROTOCOL))
+    return copy
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,7 @@ class Observer:
         # The watch may not know what the rest of a frame will teach.
         self._known: tuple[Flags, Ranges] | None = None
         self._events = pl.DataFrame(schema=SCHEMA)
+        self._as_signals: Signals | None = None
         self._next_day: date | None = None
         self._until_us = 0
         self._as_frame_opens = Activity.UNKNOWN
@@ -88,7 +97,7 @@ class Observer:
             self.watch = self.watch or HomeWatch(
                 self.home, to_us(events["time"][0]), *self._watching
             )
-            self._events = pl.concat([self._events, events], rechunk=True)
+            self._events, self._as_signals = pl.concat([self._events, events], rechunk=True), None
             self._until_us = to_us(events["time"][-1])
         self._until_us = max(self._until_us, to_us(until) if until else 0)
         self.raised, self._outages = [], outages
@@ -97,21 +106,29 @@ class Observer:
             opens_us = Frame.of(self._next_day, self._zone).start_us
             keep = still_needed(from_us(opens_us, ZoneInfo("UTC")))
             keep |= labels_in_force(opens_us) if self._annotated else False
-            self._events = self._events.filter(keep)
+            self._events, self._as_signals = self._events.filter(keep), None
         return seen
 
     def preview(self) -> list[SeenDay]:
         """The days begun but not yet settled, as they look so far. Changes nothing."""
-        return list(deepcopy(self)._observe(provisionally=True))
+        return list(copied(self)._observe(provisionally=True))
 
     def present(self) -> Present:
         """Changes nothing."""
         if not self.watch:
             return nothing_seen()
-        signals, watch = Signals.of(self.home, self._events), deepcopy(self.watch)
+        signals, watch = self._signals(), copied(self.watch)
         self._advance(watch, signals, self._until_us + 1)
         now, coming = present(watch, signals), self._advance(watch, signals, watch.now_us + HOUR_US)
         return replace(now, news_due=from_us(coming[0].time_us, self._zone) if coming else None)
+
+    def _signals(self) -> Signals:
+        if self._as_signals is None:
+            self._as_signals = Signals.of(self.home, self._events)
+        return self._as_signals
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_as_signals": None}
 
     def _advance(self, watch: HomeWatch, signals: Signals, until_us: int) -> list[Notice]:
         entrances, ranges = self._known or (self.doors.entrances(signals, 0), {})
@@ -120,7 +137,7 @@ class Observer:
     def _observe(self, provisionally: bool) -> Iterator[SeenDay]:
         if not (self._next_day and self.watch):
             return
-        signals = Signals.of(self.home, self._events)
+        signals = self._signals()
         annotations = Annotations.of(self._events) if self._annotated else None
         last_day = from_us(self._until_us, self._zone).date()
         while self._next_day <= last_day:

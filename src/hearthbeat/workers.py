@@ -1,5 +1,6 @@
 """Independent pieces of work: in this process, or on every core."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -28,6 +29,8 @@ class Cores(Workers):
     def each(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
         from joblib import Parallel, delayed, parallel_config
 
+        # Where psutil is installed, a worker that has grown on a long history is replaced.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         with parallel_config("loky", inner_max_num_threads=1):
             parallel = Parallel(n_jobs=-1 if len(tasks) > 1 else 1, return_as="generator")
         yield from parallel(delayed(task)() for task in tasks)

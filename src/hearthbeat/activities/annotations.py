@@ -8,8 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hearthbeat.activities.episodes import Activity, Doings
+from hearthbeat.arrays import Ints
 from hearthbeat.sources.layouts.casas import PAIRED_LABEL
-from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.timeline.minutes import Timeline
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges
+from hearthbeat.arrays import Flags, Floats, Ints, run_edges
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 
 SAME_VISIT_MINUTES = 6

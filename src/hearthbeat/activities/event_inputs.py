@@ -8,9 +8,9 @@ import polars as pl
 
 from hearthbeat.activities.minute_inputs import Inputs
 from hearthbeat.activities.words import WORD, numbered
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.events import wall_clock
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Kind, Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 
 DAY_S = 86_400
 FAR_S = DAY_S // 2

@@ -9,6 +9,7 @@ import numpy as np
 
 from hearthbeat.activities.episodes import Activity
 from hearthbeat.activities.minute_inputs import INPUTS, MinuteInputs
+from hearthbeat.arrays import Flags
 from hearthbeat.networks.layers import (
     Array,
     Weights,
@@ -20,7 +21,6 @@ from hearthbeat.networks.layers import (
 )
 from hearthbeat.networks.unet import new_unet, unet
 from hearthbeat.sources.home import Home
-from hearthbeat.timeline.arrays import Flags
 from hearthbeat.timeline.frame import DAY
 from hearthbeat.timeline.minutes import Timeline
 

@@ -7,8 +7,8 @@ change to them is a new `activities.models.FORMAT`.
 import numpy as np
 from numpy.typing import NDArray
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.home import CONTACT_KINDS, ROOMS, Home, Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US
 from hearthbeat.timeline.minutes import Timeline
 

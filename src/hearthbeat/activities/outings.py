@@ -8,8 +8,8 @@ that has not ended yet counts.
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Ints
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.frame import HOUR
 from hearthbeat.timeline.minutes import Timeline
 

@@ -10,9 +10,9 @@ from hearthbeat.activities.annotations import activity_of
 from hearthbeat.activities.episodes import Activity
 from hearthbeat.activities.own import OwnRecogniser
 from hearthbeat.activities.steady import steadied
+from hearthbeat.arrays import Flags, Ints, run_edges
 from hearthbeat.networks.layers import Array
 from hearthbeat.sources.home import Home
-from hearthbeat.timeline.arrays import Flags, Ints, run_edges
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 
 MOMENTS_A_MINUTE = 6

@@ -9,8 +9,8 @@ import numpy as np
 from hearthbeat.activities.episodes import Activity
 from hearthbeat.activities.rules import LONGEST_STILL_MINUTES
 from hearthbeat.activities.sleep import EVENING_HOUR, NIGHT_HOURS, NOBODY_SLEEPS_IN
+from hearthbeat.arrays import Flags, Ints, minutes_since, minutes_until
 from hearthbeat.sources.home import ROOMS, Kind, Room
-from hearthbeat.timeline.arrays import Flags, Ints, minutes_since, minutes_until
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.timeline.minutes import NOWHERE, Timeline
 

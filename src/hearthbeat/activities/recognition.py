@@ -12,9 +12,9 @@ from hearthbeat.activities.plausible import plausible
 from hearthbeat.activities.rules import bathroom_visits
 from hearthbeat.activities.sleep import find_sleep, label_sleep_rooms
 from hearthbeat.activities.steady import steadied
+from hearthbeat.arrays import Flags, minutes_since
 from hearthbeat.networks.layers import Array, Weights
 from hearthbeat.sources.home import Home, Room
-from hearthbeat.timeline.arrays import Flags, minutes_since
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds
 

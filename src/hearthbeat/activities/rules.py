@@ -5,8 +5,8 @@ import numpy as np
 from hearthbeat.activities.episodes import SAME_VISIT_MINUTES, Activity, Doings
 from hearthbeat.activities.outings import find_outings
 from hearthbeat.activities.sleep import find_sleep, label_sleep_rooms
+from hearthbeat.arrays import Flags, Ints, joined, minutes_since, run_edges, runs
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Flags, Ints, joined, minutes_since, run_edges, runs
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearthbeat.activities.episodes import Activity
+from hearthbeat.arrays import Flags, Ints, joined, runs
 from hearthbeat.sources.home import ROOMS, VITAL_KINDS, Kind, Room
-from hearthbeat.timeline.arrays import Flags, Ints, joined, runs
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.timeline.minutes import NOWHERE, Timeline
 from hearthbeat.timeline.thresholds import Thresholds, activity_level

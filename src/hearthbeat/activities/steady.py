@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Flags, Ints, run_edges
+from hearthbeat.arrays import Flags, Ints, run_edges
 
 
 def steadied(kinds: Ints, shortest: Ints, standing: Flags | None = None) -> Ints:

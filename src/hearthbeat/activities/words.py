@@ -6,7 +6,7 @@ that the training days did not have are 0 too.
 
 import polars as pl
 
-from hearthbeat.timeline.arrays import Ints
+from hearthbeat.arrays import Ints
 
 WORD = pl.format("{}={}", "sensor", "value").alias("word")
 

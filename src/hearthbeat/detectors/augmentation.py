@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.day_features import CONTEXTS, FEATURES
 from hearthbeat.detectors.isolation import Scorer, isolation_scores
-from hearthbeat.timeline.arrays import Floats
 
 CLEAN_SHARE = 0.9
 CONTEXT_OF = np.array([n for n, names in enumerate(CONTEXTS.values()) for _ in names])

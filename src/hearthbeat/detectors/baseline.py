@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.routine.usual import FIRST_VERDICT_DAYS, HISTORY_DAYS, Usual
-from hearthbeat.timeline.arrays import Floats
 
 OUTLIERS_HELD_AT = 4.0  # spreads from the median, so that one wild day does not hide the next
 OWN_SIDE_WEIGHT = 0.6  # counts are skewed: the spread that matters is on the side the day is on

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.arrays import Floats
 
 # A score, and the share of ordinary days that reach it.
 LANDMARKS = {2.0: 0.5, 3.0: 0.12, 3.4: 0.06, 3.5: 0.05, 4.0: 0.016}

@@ -7,11 +7,11 @@ reads every stretch of the day in turn, so that it also says when.
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.expected import Expected
 from hearthbeat.networks.layers import Array, Weights, convolve, new_layer, new_output, relu
 from hearthbeat.routine.stretches import BY_HOUR, BY_STRETCH, LENGTH_HOURS, ROWS, STRETCHES
 from hearthbeat.routine.trail import MEASURES, ROW, WHOLE_HOME
-from hearthbeat.timeline.arrays import Floats
 
 WIDTH = 64
 PROFILED = [ROW[name] for name in ("bedroom", "bathroom", "kitchen", "living", "hall", WHOLE_HOME)]

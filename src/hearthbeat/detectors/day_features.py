@@ -5,9 +5,9 @@ The context-aware forest paper does not list its features; these are ours.
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.folds import mean_of_known
-from hearthbeat.timeline.arrays import Floats
 
 MOVEMENT_HOURS = {"active_minutes": (0, 24), "night_active_minutes": (0, 5)}
 CONTEXTS = {

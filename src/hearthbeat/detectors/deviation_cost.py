@@ -12,6 +12,7 @@ from datetime import date
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.errors import InputError
 from hearthbeat.routine.activity_markers import ACTIVITY_MARKERS, NAMES, measure_activities
@@ -21,7 +22,6 @@ from hearthbeat.routine.forecast import fit_forecast, held_out_errors
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.usual import HISTORY_DAYS, LEARNING_DAYS, MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.home import MarkerRules
-from hearthbeat.timeline.arrays import Flags, Floats
 from hearthbeat.wording import say
 
 FOLDS = 3

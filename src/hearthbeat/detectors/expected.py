@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.routine.stretches import BY_STRETCH, LENGTH_HOURS, ROWS, STRETCHES
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
-from hearthbeat.timeline.arrays import Flags, Floats
 
 OTHER_HOMES_DAYS = 6  # how many of the home's own days the other homes count for
 HALF_LIFE_DAYS = 12

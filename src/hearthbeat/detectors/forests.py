@@ -11,13 +11,13 @@ from collections import deque
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.detectors.day_features import FEATURES, MOVEMENT_HOURS, day_features, standardised
 from hearthbeat.detectors.isolation import Scorer, isolation_scores
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.trail import WHOLE_HOME
 from hearthbeat.routine.usual import HISTORY_DAYS, LEARNING_DAYS, Usual
-from hearthbeat.timeline.arrays import Floats, Ints
 
 GROUPS = 3
 MIN_GROUP_DAYS = 8

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.arrays import Floats
 
 TREES = 100
 MAX_SAMPLES = 256

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.detectors.calibration import Calibration
 from hearthbeat.detectors.expected import Expected, Moments, rooted, unrooted
@@ -15,7 +16,6 @@ from hearthbeat.routine.day import Day, Spans
 from hearthbeat.routine.stretches import BY_HOUR, WHOLE_DAY, figures_of
 from hearthbeat.routine.trail import DURATIONS, MEASURES, ROW
 from hearthbeat.routine.usual import FIRST_VERDICT_DAYS, HISTORY_DAYS, SETTLED_DAYS
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import HOUR
 
 # A marker far enough out counts by itself, with these weights for a fall and a rise. A racing heart

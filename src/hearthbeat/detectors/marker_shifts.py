@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.detectors.baseline import Baseline
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import MARKERS, Unit
-from hearthbeat.timeline.arrays import Floats
 
 # A step on the common scale: an hour of clock time, or 4 breaths or beats a minute. Durations (in
 # tens of minutes) and counts spread more as they grow, so they take a square root as well.

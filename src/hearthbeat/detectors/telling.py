@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.base import Evidence
 from hearthbeat.detectors.expected import Expected
 from hearthbeat.detectors.weighing import VerdictModel, Weighing, weigh
@@ -22,7 +23,6 @@ from hearthbeat.routine.stretches import (
 from hearthbeat.routine.trail import MEASURES, ROW, SHOWN_BY, WHOLE_HOME
 from hearthbeat.routine.usual import Usual
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import HOUR
 
 PLACES = (*(room.value for room in ROOMS), WHOLE_HOME)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.contrast import contrast_inputs, contrast_scores, pooled
 from hearthbeat.detectors.expected import Expected, surprises
 from hearthbeat.networks.layers import Weights, on_one_thread
 from hearthbeat.routine.stretches import BY_STRETCH, ROWS
 from hearthbeat.routine.trail import DURATIONS, ROW, WHOLE_HOME
-from hearthbeat.timeline.arrays import Floats
 
 # Time spent somewhere swings by hours on one missed firing, so it is left to the network.
 NOVEL = [n for n, name in enumerate(ROWS) if name not in DURATIONS or name == "outing"]

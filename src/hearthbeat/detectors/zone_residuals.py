@@ -10,13 +10,13 @@ from collections import deque
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.base import Evidence, Finding
 from hearthbeat.routine import zone_forecast as zones
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.usual import DEVELOPMENT_DAYS
 from hearthbeat.routine.zones import zone_hours
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.wording import say
 
 

@@ -8,10 +8,10 @@ import polars as pl
 
 from hearthbeat.activities.intervals import UNNAMED
 from hearthbeat.activities.words import WORD, by_frequency, numbered
+from hearthbeat.arrays import Flags, Ints, run_edges
 from hearthbeat.errors import InputError
 from hearthbeat.evaluation.study import PAPER
 from hearthbeat.sources.events import Recording
-from hearthbeat.timeline.arrays import Flags, Ints, run_edges
 from hearthbeat.training.labelled import EARLIER_SHARE
 
 FOLDS = 3

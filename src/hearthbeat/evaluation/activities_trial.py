@@ -12,6 +12,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
+from hearthbeat.arrays import Ints
 from hearthbeat.evaluation.activities_data import Stream
 from hearthbeat.evaluation.study import Row
 from hearthbeat.folders import write_whole
@@ -19,7 +20,6 @@ from hearthbeat.networks.classifiers import FCN, LSTM, NARROW, UNET, WHOLE, Clas
 from hearthbeat.networks.fitting import Batch, fit_while_improving
 from hearthbeat.networks.layers import Array, Weights
 from hearthbeat.options import Grid
-from hearthbeat.timeline.arrays import Ints
 from hearthbeat.training.scores import scores
 
 BATCH, WHOLE_BATCH, WHOLE_WINDOW = 64, 16, 128

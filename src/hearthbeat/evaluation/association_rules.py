@@ -16,7 +16,7 @@ import pandas as pd
 import polars as pl
 from mlxtend.frequent_patterns import apriori, fpgrowth
 
-from hearthbeat.timeline.arrays import Flags, Floats
+from hearthbeat.arrays import Flags, Floats
 
 SLOTS = ("night", "morning", "afternoon", "evening")
 MOST_STEPS = 3

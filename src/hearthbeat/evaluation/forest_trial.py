@@ -7,6 +7,7 @@ from itertools import cycle
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.augmentation import retrained_scores
 from hearthbeat.detectors.day_features import FEATURES, day_features, standardised
 from hearthbeat.detectors.forests import Forest, context_scores, group_days
@@ -21,7 +22,6 @@ from hearthbeat.simulation.changes import ONE_DAY_CHANGES
 from hearthbeat.simulation.twin import change_home
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.reading import read
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.verdict.decide import limits_for
 
 MODELS = {"global": Method.FOREST, "context": Method.CONTEXT_FOREST}

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Floats
 from hearthbeat.monitor import Monitor
 from hearthbeat.one_home import analyze_home
 from hearthbeat.options import EpisodeSource
@@ -14,7 +15,6 @@ from hearthbeat.routine.zones import zone_hours
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import CONTACT_KINDS, MOVEMENT_KINDS, ROOMS
 from hearthbeat.sources.layouts.summaries import HourlyCounts
-from hearthbeat.timeline.arrays import Floats
 
 
 @dataclass(frozen=True)

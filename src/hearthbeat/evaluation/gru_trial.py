@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.evaluation.gru_data import ZoneCounts, forward_filled
 from hearthbeat.evaluation.study import PAPER, Row
 from hearthbeat.routine import zone_forecast as zones
 from hearthbeat.routine.folds import fold_errors
 from hearthbeat.routine.gru import LOOKBACK_DAYS
-from hearthbeat.timeline.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)

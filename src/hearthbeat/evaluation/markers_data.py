@@ -9,6 +9,7 @@ import polars as pl
 
 from hearthbeat.activities import intervals
 from hearthbeat.activities.episodes import Intervals
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.one_home import analyze_home
 from hearthbeat.routine.activity_markers import (
     ACTIVITY_MARKERS,
@@ -24,7 +25,6 @@ from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import MarkerRules
 from hearthbeat.sources.layouts.summaries import ActivityLog
-from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.timeline.frame import DAY
 
 OUTLIER_DEVIATIONS = 2

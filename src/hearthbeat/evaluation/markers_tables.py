@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from hearthbeat import wording
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.deviation_cost import Deviations
 from hearthbeat.evaluation import markers_published as published
 from hearthbeat.evaluation.markers_data import MarkerDays
@@ -13,7 +14,6 @@ from hearthbeat.routine.activity_markers import ACTIVITY_MARKERS, NAMES
 from hearthbeat.routine.folds import mean_of_known
 from hearthbeat.routine.forecast import TREND_UNIT_DAYS
 from hearthbeat.routine.markers import Unit
-from hearthbeat.timeline.arrays import Floats
 
 SECONDS = {
     name: 60 if unit in (Unit.CLOCK, Unit.MINUTES) else 1 for name, unit in ACTIVITY_MARKERS.items()

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.detectors.deviation_cost import FOLDS, DeviationCost, Deviations
 from hearthbeat.evaluation.markers_data import MarkerDays
 from hearthbeat.routine.activity_markers import NAMES
 from hearthbeat.routine.folds import expanding_folds, fold_errors
 from hearthbeat.routine.forecast import held_out_errors
 from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
-from hearthbeat.timeline.arrays import Floats, Ints
 
 PROPHET, FAST, MEAN = "Prophet", "Fast forecaster", "Plain mean"
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from hearthbeat.timeline.arrays import Flags, Floats
+from hearthbeat.arrays import Flags, Floats
 
 
 def _share(part: float, whole: float) -> float:

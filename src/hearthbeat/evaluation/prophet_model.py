@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hearthbeat.timeline.arrays import Floats, Ints
+from hearthbeat.arrays import Floats, Ints
 
 # Prophet logs on import and on every fit.
 for _name in ("prophet", "prophet.plot", "prophet.models", "cmdstanpy"):

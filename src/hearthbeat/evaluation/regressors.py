@@ -19,9 +19,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.evaluation.markers_published import BLENDING, STACKING, TOP
 from hearthbeat.routine.folds import fold_errors
-from hearthbeat.timeline.arrays import Floats, Ints
 
 MAX_NEIGHBOURS = 5
 LASSO_PENALTY = 0.1  # on standardised values the default of 1 leaves nothing but the mean

@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.detectors.deviation_cost import Deviations
 from hearthbeat.evaluation import markers_published as published
 from hearthbeat.evaluation.metrics import auc, detection
 from hearthbeat.evaluation.study import PAPER, Study
 from hearthbeat.routine.activity_markers import NAMES
-from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.views.figures import Bars
 from hearthbeat.workers import run_all
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.evaluation.metrics import auc
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 
 ALERT_RATE = 1 / 30
 PREVALENCE = 24 / 442  # of the context-aware forest paper, so that F1 compares with its own

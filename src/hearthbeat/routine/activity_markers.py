@@ -13,8 +13,8 @@ from functools import cache
 import numpy as np
 
 from hearthbeat.activities.episodes import Activity, Intervals
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.routine.markers import MEAL_HOURS, Unit
-from hearthbeat.timeline.arrays import Flags, Floats
 from hearthbeat.timeline.frame import DAY, HOUR
 
 ACTIVITY_MARKERS = {

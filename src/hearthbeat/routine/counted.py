@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.activities.episodes import NAMES, Activity, Episode, Intervals
+from hearthbeat.arrays import Flags, Floats, run_edges, runs
 from hearthbeat.routine.day import MIN_TRIP_MINUTES, Day, Spans
 from hearthbeat.routine.habits.diary import page
 from hearthbeat.routine.markers import MARKERS
 from hearthbeat.routine.stretches import seen_shares
 from hearthbeat.routine.trail import MEASURES, ROW, SLOT_MINUTES, WHOLE_HOME
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Flags, Floats, run_edges, runs
 from hearthbeat.timeline.frame import CLOSES, DAY, HOUR, Frame
 
 KNOWN_FROM_COUNTS = np.isin(MEASURES, [*ROOMS, WHOLE_HOME, "bathroom_hours", "still", "out"])

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthbeat.activities.episodes import Activity, Doings, Intervals
+from hearthbeat.arrays import Flags, Floats, Ints, run_edges, runs
 from hearthbeat.routine.habits.diary import BEDTIME, RISING, Page, page
 from hearthbeat.routine.markers import measure
 from hearthbeat.routine.stretches import seen_shares
 from hearthbeat.routine.trail import SLOT_MINUTES, Trail, hourly_measures
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints, run_edges, runs
 from hearthbeat.timeline.frame import DAY, HOUR, Frame
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.routine.ramps import (
     BEFORE,
     FROZEN_DAYS,
@@ -15,7 +16,6 @@ from hearthbeat.routine.ramps import (
     ramp_distances,
 )
 from hearthbeat.routine.watched import WATCHED, Watched
-from hearthbeat.timeline.arrays import Floats
 
 LATELY_DAYS = 12
 WORSE_BY = 2  # times the least change, for an open drift to alert again

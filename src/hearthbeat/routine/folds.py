@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.arrays import Floats
 
 
 def expanding_folds(length: int, folds: int) -> list[slice]:

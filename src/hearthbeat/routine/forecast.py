@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.routine.folds import mean_of_known
-from hearthbeat.timeline.arrays import Floats, Ints
 
 TREND_UNIT_DAYS = 28
 TREND_CARRIES_ON_DAYS = 7

@@ -17,7 +17,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.arrays import Floats
 
 LOOKBACK_DAYS = 3
 UNITS, DENSE_UNITS = 32, 16

@@ -11,9 +11,9 @@ from enum import Enum, auto
 import numpy as np
 
 from hearthbeat.activities.episodes import SAME_VISIT_MINUTES, Activity, Doings
+from hearthbeat.arrays import Flags, joined, runs
 from hearthbeat.routine.night import find_night
 from hearthbeat.sources.home import VITAL_KINDS, Kind, Room
-from hearthbeat.timeline.arrays import Flags, joined, runs
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds
 

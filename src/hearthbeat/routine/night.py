@@ -1,7 +1,7 @@
 """The night that ends on a frame's day."""
 
 from hearthbeat.activities.episodes import Activity, Doings
-from hearthbeat.timeline.arrays import runs
+from hearthbeat.arrays import runs
 from hearthbeat.timeline.frame import HOUR, Frame
 
 EARLIEST_BEDTIME_HOUR = -6

@@ -6,9 +6,9 @@ against a reference that was frozen in the first weeks.
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.routine.usual import Usual
 from hearthbeat.routine.watched import WATCHED
-from hearthbeat.timeline.arrays import Floats, Ints
 
 POWER, SPREAD, LIMITS = (
     np.array([getattr(w, name) for w in WATCHED]) for name in ("power", "spread", "limits")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.routine.trail import MEASURES, PLACE_ROWS
 from hearthbeat.sources.home import ROOMS
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import HOUR
 
 # From and to, in clock hours. Stored verdict models rely on these.

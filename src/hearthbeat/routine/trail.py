@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthbeat.activities.episodes import SAME_VISIT_MINUTES
+from hearthbeat.arrays import Flags, Floats, Ints, minutes_since
 from hearthbeat.sources.home import CONTACT_KINDS, ROOMS, Home, Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints, minutes_since
 from hearthbeat.timeline.entrances import on_the_way_out
 from hearthbeat.timeline.frame import DAY, HOUR, MINUTE_US
 from hearthbeat.timeline.minutes import Timeline

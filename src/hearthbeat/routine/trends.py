@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.ramps import FROZEN_DAYS
 from hearthbeat.routine.usual import Usual
 from hearthbeat.routine.watched import WATCHED, Watched, watched_figures
-from hearthbeat.timeline.arrays import Flags, Floats
 
 MIN_DAYS = 14
 DAYS_EITHER_SIDE = 10

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.arrays import Floats
 
 HISTORY_DAYS = 56
 LEARNING_DAYS = 12

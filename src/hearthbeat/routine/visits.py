@@ -6,10 +6,10 @@ door opens and stop when it shuts, even where the person tries the door meanwhil
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, joined
 from hearthbeat.routine.day import Spans
 from hearthbeat.routine.trail import Source, Trail
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Floats, joined
 from hearthbeat.timeline.frame import HOUR
 
 VISITING_HOURS = (7, 23)  # company in the night is worth a carer's look, whoever it was

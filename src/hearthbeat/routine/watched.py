@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.markers import Unit
 from hearthbeat.routine.stretches import MIN_SEEN_SHARE
 from hearthbeat.routine.trail import ROW
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY
 
 NEVER = np.inf

@@ -10,11 +10,11 @@ from itertools import combinations
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.routine.day import MIN_KNOWN_SHARE
 from hearthbeat.routine.folds import expanding_folds, fold_errors
 from hearthbeat.routine.gru import LOOKBACK_DAYS, Forecasters, Job, train
 from hearthbeat.routine.zones import ZONES
-from hearthbeat.timeline.arrays import Floats
 
 TEST_DAYS = 7
 FOLDS = 5

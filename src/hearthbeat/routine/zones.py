@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Floats
 
 ZONES = {
     "kitchen-living": (Room.KITCHEN, Room.DINING, Room.LIVING),

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.routine.trail import Source, Trail
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import DAY, HOUR
 
 BEDROOM, BATHROOM, KITCHEN, DINING, LIVING, HALL, ENTRANCE, OTHER = (room.row for room in Room)

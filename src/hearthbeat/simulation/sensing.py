@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.activities.episodes import Activity
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.options import Kit
 from hearthbeat.simulation.life import Life, Spell
 from hearthbeat.simulation.personas import Persona
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Floats, Ints
 
 MOTION_SENSORS = {
     Room.BEDROOM: "Bedroom motion",

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.home import ACTIVITY_KINDS, CONTACT_KINDS, MOVEMENT_KINDS, Home, Kind
 from hearthbeat.sources.rows import Reports
 
@@ -21,8 +22,8 @@ SCHEMA = pl.Schema(
     }
 )
 CLEARING_SHARE = 0.1
-SETTLING_AFTER_RESTART = timedelta(seconds=5)
-OPEN_AGAIN_WITHIN = timedelta(minutes=10)
+SETTLING_AFTER_RESTART_US, OPEN_AGAIN_WITHIN_US = 5_000_000, 600_000_000
+_EVENTS = pl.Series("event", EVENT.categories, EVENT)
 
 
 @dataclass(frozen=True)
@@ -81,40 +82,22 @@ def _tells_states(rows: pl.DataFrame, timezone: str) -> pl.Series:
     return day >= clearing[0] if len(clearing) else off & False
 
 
-def _is_change(kind: Kind) -> pl.Expr:
-    """For the rows of one sensor that tells its state."""
-    value, waited = pl.col("value"), pl.col("time").diff()
-    just_back = value.shift(2, fill_value=0).is_null()
+def _before(values: Floats, rows: int, at_first: float = np.nan) -> Floats:
+    return np.concatenate((np.full(rows, at_first), values))[: len(values)]
+
+
+def _is_change(values: Floats, times_us: Ints, kind: Kind) -> Flags:
+    """For the rows of one sensor that tells its state. NaN is unavailable."""
+    last, waited_us = _before(values, 1), times_us - np.concatenate((times_us[:1], times_us[:-1]))
+    just_back = np.isnan(_before(values, 2, 0))
     # On coming back, a sensor can report a default state and its true one a moment later.
-    settles = just_back & (waited <= SETTLING_AFTER_RESTART)
+    settles = just_back & (waited_us <= SETTLING_AFTER_RESTART_US)
     if kind in CONTACT_KINDS:
-        was_open = value.forward_fill().shift(2) == 1
-        settles |= just_back & was_open & (value == 1) & (waited <= OPEN_AGAIN_WITHIN)
-    return ((value != value.shift()) & ~settles).fill_null(False)
-
-
-def _marked(rows: pl.DataFrame, kind: Kind, timezone: str) -> pl.DataFrame:
-    """The `value` and `event` of one sensor's rows."""
-    stateful, number = pl.col("stateful"), pl.col("number")
-    if kind not in ACTIVITY_KINDS:
-        rows = rows.with_columns(stateful=True, value=number)
-    else:
-        either = (pl.col("reports") == Reports.EITHER) & _tells_states(rows, timezone)
-        rows = rows.with_columns(
-            stateful=either | ~pl.col("reports").is_in([Reports.EITHER, Reports.CHANGES])
-        ).with_columns(
-            value=pl.when(pl.col("blank") & ~stateful)
-            .then(1.0)
-            .otherwise((number > 0).cast(pl.Float64))
-        )
-    event = (
-        pl.when(pl.col("value").is_null())
-        .then(pl.lit("unavailable", EVENT))
-        .when(~pl.col("replay") & (~stateful | _is_change(kind)))
-        .then(pl.lit("change", EVENT))
-        .otherwise(pl.lit("restatement", EVENT))
-    )
-    return rows.select("place", "value", event=event)
+        held = values[np.maximum.accumulate(np.arange(len(values)) * ~np.isnan(values))]
+        was_open = _before(held, 2) == 1
+        settles |= just_back & was_open & (values == 1) & (waited_us <= OPEN_AGAIN_WITHIN_US)
+    changes: Flags = (values != last) & ~np.isnan(last) & ~settles
+    return changes
 
 
 def mark_events(rows: pl.DataFrame, home: Home) -> pl.DataFrame:
@@ -122,15 +105,26 @@ def mark_events(rows: pl.DataFrame, home: Home) -> pl.DataFrame:
 
     `blank` marks a row without a value, and `replay` a state that is known to be old.
     """
-    kinds = {sensor.name: sensor.kind for sensor in home.sensors}
-    needed = rows.select("time", "sensor", "number", "reports", "blank", "replay")
-    values, events = np.empty(len(rows)), np.empty(len(rows), np.uint8)
-    for (name,), own in needed.with_row_index("place").group_by("sensor"):
-        marked = _marked(own, kinds[name], home.timezone)
-        places = marked["place"].to_numpy()
-        values[places], events[places] = marked["value"], marked["event"].to_physical()
-    marks = {
-        "value": pl.Series(values, nan_to_null=True),
-        "event": pl.Series(EVENT.categories, dtype=EVENT).gather(events),
-    }
-    return rows.with_columns(**marks).select(SCHEMA.names()).cast(SCHEMA)
+    kinds, reports = {sensor.name: sensor.kind for sensor in home.sensors}, rows["reports"]
+    either, fires = (
+        reports.eq_missing(own.value).to_numpy() for own in (Reports.EITHER, Reports.CHANGES)
+    )
+    times_us, values = rows["time"].to_physical().to_numpy(), rows["number"].to_numpy(writable=True)
+    blank, changes = (
+        rows["blank"].fill_null(False).to_numpy(),
+        ~rows["replay"].fill_null(True).to_numpy(),
+    )
+    by_sensor = rows.select("sensor").with_row_index("place").group_by("sensor").agg("place")
+    for name, places in zip(by_sensor["sensor"], by_sensor["place"], strict=True):
+        own, kind = places.to_numpy(), kinds[name]
+        stateful = np.ones(len(own), bool)
+        if kind in ACTIVITY_KINDS:
+            stateful = ~(either[own] | fires[own])
+            if either[own].any():
+                tells = _tells_states(rows["time", "number"][places], home.timezone)
+                stateful |= either[own] & tells.to_numpy()
+            values[own] = np.where(blank[own] & ~stateful, 1, np.sign(values[own].clip(0)))
+        changes[own] &= ~stateful | _is_change(values[own], times_us[own], kind)
+    events = np.where(np.isnan(values), np.uint8(2), ~changes)  # in the order of `EVENT`
+    marks = pl.Series("value", values, nan_to_null=True), _EVENTS.gather(events)
+    return rows.with_columns(marks).select(SCHEMA.names()).cast(SCHEMA)

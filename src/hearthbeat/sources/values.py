@@ -1,5 +1,7 @@
 """Values as sensors spell them, to numbers."""
 
+from functools import lru_cache
+
 import polars as pl
 
 from hearthbeat.sources.naming import Values
@@ -30,8 +32,7 @@ GROUPED = r"^\d{1,3}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?: \d{3})+(?:[.,]\d+)?
 NUMBER_AND_UNIT = r"^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:%|lx|lux|bpm)?$"
 
 
-def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add `number`, and `spelling`: a `Values` member's value, null where there is no value."""
+def _parsed(values: pl.Series | tuple[str | None, ...]) -> pl.DataFrame:
     word = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     ungrouped = word.str.replace_all(r"[ .,](\d{3})\b([ .,])", "$1$2").str.replace_all(" ", "")
     word = pl.when(word.str.contains(GROUPED)).then(ungrouped).otherwise(word)
@@ -49,9 +50,18 @@ def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
         .then(Values.ON_OFF.value)
         .otherwise(Values.NUMBERS.value)
     )
-    distinct = rows.select(pl.col("value").unique()).with_columns(
-        number=number, spelling=spelling.cast(pl.Int8)
-    )
+    distinct = pl.Series("value", values, pl.String).to_frame()
+    return distinct.with_columns(number=number, spelling=spelling.cast(pl.Int8))
+
+
+_remembered = lru_cache(1024)(_parsed)
+
+
+def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add `number`, and `spelling`: a `Values` member's value, null where there is no value."""
+    values = rows["value"].unique()
+    # Live events come one by one, with the same few words.
+    distinct = _remembered(tuple(values)) if len(values) == 1 else _parsed(values)
     return rows.join(distinct, on="value", how="left", maintain_order="left")
 
 

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Ints
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Home, Kind, Room
-from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 from hearthbeat.timeline.signals import Signals
 

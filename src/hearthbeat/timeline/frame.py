@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
+from hearthbeat.arrays import Flags, Floats, Ints
 
 HOUR = 60
 DAY = 24 * HOUR

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from hearthbeat.arrays import Ints
 from hearthbeat.sources.home import VITAL_KINDS, Kind
-from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, Frame
 from hearthbeat.timeline.signals import Rows, Signals, Steps
 

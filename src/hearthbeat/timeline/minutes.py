@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
@@ -23,7 +24,6 @@ from hearthbeat.sources.home import (
     Kind,
     Room,
 )
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.entrances import DoorTally, on_the_way_out
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, Frame
 from hearthbeat.timeline.mending import mended

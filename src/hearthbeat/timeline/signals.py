@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.events import is_activity
 from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
@@ -16,7 +17,6 @@ from hearthbeat.sources.home import (
     Home,
     Kind,
 )
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import HOUR_US
 
 # How long a value holds after it last changed. Radars freeze on their last reading, or stick on.

@@ -12,8 +12,8 @@ from itertools import combinations
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.sources.home import VITAL_KINDS, Kind, Room
-from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.timeline.minutes import Timeline
 
 LOG_BINS = 64

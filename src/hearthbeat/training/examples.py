@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.detectors.expected import Moments, rooted
 from hearthbeat.routine.counted import KNOWN_FROM_COUNTS, counted_measures, hours_out
 from hearthbeat.routine.day import Day
@@ -19,7 +20,6 @@ from hearthbeat.routine.usual import FIRST_VERDICT_DAYS, HISTORY_DAYS
 from hearthbeat.simulation.draft import Draft
 from hearthbeat.simulation.random_changes import KINDS
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.timeline.frame import DAY, HOUR
 
 VARIANTS, CHANGES_A_DAY = 7, 8

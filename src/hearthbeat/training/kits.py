@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Flags, Ints
 from hearthbeat.sources.events import SCHEMA, Recording, is_activity
 from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, ROOMS, Home, Kind, Room, Sensor
-from hearthbeat.timeline.arrays import Flags, Ints
 
 KIT_BLIND_SECONDS = (30, 150)
 QUICK_BLIND_SECONDS = (-20, 20)  # so half of the dense copies have none

@@ -11,11 +11,11 @@ from hearthbeat.activities import event_inputs
 from hearthbeat.activities.event_inputs import CLOCK_INPUTS, NEARBY_INPUTS, EventInputs
 from hearthbeat.activities.own import OwnRecogniser, fitting_of, own_scores
 from hearthbeat.activities.words import by_frequency, numbered
+from hearthbeat.arrays import Ints
 from hearthbeat.networks.fitting import Batch, fit
 from hearthbeat.networks.layers import Weights, new_layer
 from hearthbeat.networks.unet import new_unet
 from hearthbeat.sources.home import Home
-from hearthbeat.timeline.arrays import Ints
 
 MOST_WORDS = 1000
 CLOCK_SHIFT_S = 1800

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import optax
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.errors import InputError
 from hearthbeat.networks.fitting import Batch, fit
 from hearthbeat.networks.layers import Array, Weights
 from hearthbeat.sources.events import Recording
-from hearthbeat.timeline.arrays import Flags, Floats
 from hearthbeat.timeline.entrances import DoorTally, with_entrances
 from hearthbeat.timeline.frame import MINUTE_US, NEVER_US
 from hearthbeat.timeline.signals import Signals

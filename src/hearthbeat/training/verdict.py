@@ -8,6 +8,7 @@ import jax
 import numpy as np
 from joblib import Parallel, delayed
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.detectors.calibration import LANDMARKS, Calibration
 from hearthbeat.detectors.contrast import (
     INPUTS,
@@ -27,7 +28,6 @@ from hearthbeat.routine.day import Day
 from hearthbeat.routine.stretches import STRETCHES, figures_of
 from hearthbeat.simulation.random_changes import KINDS
 from hearthbeat.sources.events import Recording
-from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.training.examples import UNCHANGED, Examples, examples_of
 from hearthbeat.workers import run_all
 

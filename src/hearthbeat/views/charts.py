@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, runs
 from hearthbeat.routine.trail import SLOT_MINUTES
 from hearthbeat.routine.usual import Usual
-from hearthbeat.timeline.arrays import Floats, runs
 
 RADAR_RADIUS = 100
 RADAR_HUB = 12  # so that a still hour is a visible ring, not a point

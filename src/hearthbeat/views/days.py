@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from hearthbeat import wording
+from hearthbeat.arrays import Floats
 from hearthbeat.judge import JudgedDay
 from hearthbeat.routine.day import Day
 from hearthbeat.routine.drift import Drift
 from hearthbeat.routine.markers import MARKERS
 from hearthbeat.routine.usual import HISTORY_DAYS, Usual
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY, HOUR
 from hearthbeat.verdict.decide import Status
 from hearthbeat.verdict.reasons import amount, usual_range

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hearthbeat import wording
-from hearthbeat.timeline.arrays import Floats, runs
+from hearthbeat.arrays import Floats, runs
 from hearthbeat.views.charts import Radar
 
 WIDTH, HEIGHT = 1000, 300

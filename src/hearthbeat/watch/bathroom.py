@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.arrays import Ints
 from hearthbeat.sources.home import MOVEMENT_KINDS, Home, Room
-from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import MINUTE_US
 from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice, lasting, moment

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Floats
+from hearthbeat.arrays import Floats
 from hearthbeat.timeline.frame import HOUR
 from hearthbeat.watch.quiet_spells import LONGEST_MINUTES
 from hearthbeat.watch.silences import RECALLED_DAYS, Silences

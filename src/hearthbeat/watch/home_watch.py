@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.arrays import Flags
 from hearthbeat.options import Sensitivity
 from hearthbeat.sources.home import CONTACT_KINDS, Home
-from hearthbeat.timeline.arrays import Flags
 from hearthbeat.timeline.signals import Blank, Signals
 from hearthbeat.watch.alerts import Alert, Notice, in_order
 from hearthbeat.watch.bathroom import BathroomWatch

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.options import Sensitivity
 from hearthbeat.sources.home import Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, clock_apart, clock_within
 from hearthbeat.watch.quiet_spells import QuietSpells
 from hearthbeat.watch.signs import Proof

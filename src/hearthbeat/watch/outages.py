@@ -12,9 +12,9 @@ from zlib import crc32
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Flags, Floats, Ints, minutes_since
 from hearthbeat.sources.events import Recording, is_activity
 from hearthbeat.sources.home import Kind
-from hearthbeat.timeline.arrays import Flags, Floats, Ints, minutes_since
 from hearthbeat.timeline.entrances import WAY_OUT_US
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US, to_us
 from hearthbeat.watch.quiet_spells import HISTORY_DAYS
@@ -173,10 +173,13 @@ def breaks_among(hearings: Sequence[Hearing], until_us: int) -> list[Break]:
     return breaks
 
 
-def outages_among(hearings: Mapping[str, Hearing], until_us: int) -> dict[str, list[Outage]]:
+def outages_among(
+    hearings: Mapping[str, Hearing], until_us: int, since_us: int = 0
+) -> dict[str, list[Outage]]:
     if len(hearings) < MIN_HOMES:
         return {}
     breaks = breaks_among([hearings[name] for name in witnesses(hearings)], until_us)
+    breaks = [own for own in breaks if own.found_us >= since_us]
     return {name: hearing.outages(breaks) for name, hearing in hearings.items()}
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US, clock_apart
 from hearthbeat.watch.signs import Signs
 

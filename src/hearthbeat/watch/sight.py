@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Ints, runs
 from hearthbeat.sources.home import ACTIVITY_KINDS, MOVEMENT_KINDS, Home
-from hearthbeat.timeline.arrays import Flags, Ints, runs
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US, minute_marks
 from hearthbeat.timeline.signals import Blank, Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Audience, Notice, moment

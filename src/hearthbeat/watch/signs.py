@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.home import CONTACT_KINDS, Home, Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.entrances import on_the_way_out
 from hearthbeat.timeline.frame import DAY_US, HOUR, MINUTE_US, clock_within, offset_us
 from hearthbeat.watch.walks import Confinement, Walks, places_of

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats, Ints
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Flags, Floats, Ints
 from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US, clock_apart
 from hearthbeat.watch.quiet_spells import (
     HISTORY_DAYS,

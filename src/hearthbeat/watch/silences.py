@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hearthbeat.arrays import Floats, Ints
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Floats, Ints
 from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US
 from hearthbeat.watch import limits
 from hearthbeat.watch.limits import Beginnings, Patience

@@ -7,9 +7,9 @@ prevent it. One after the entrance alarms too: a fall just after coming home loo
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
+from hearthbeat.arrays import Ints
 from hearthbeat.options import Sensitivity
 from hearthbeat.sources.home import ROOMS, Home
-from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import (
     DAY_US,
     HOUR_US,

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hearthbeat.arrays import Floats
 from hearthbeat.networks.layers import Array, Weights, convolve, new_layer, new_output, relu
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.watch.silence_inputs import AT_START, BY_STEP, EDGES, MIDDLES, SilenceInputs
 
 WIDTH = 32

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from hearthbeat import wording
+from hearthbeat.arrays import Flags, Floats, Ints, runs
 from hearthbeat.sources.home import VITAL_KINDS, Kind
-from hearthbeat.timeline.arrays import Flags, Floats, Ints, runs
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, minute_marks
 from hearthbeat.timeline.signals import Signals
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice, moment

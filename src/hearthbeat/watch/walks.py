@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Ints
 from hearthbeat.sources.home import ROOMS, Home, Room
-from hearthbeat.timeline.arrays import Flags, Ints
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
 
 WALK_WITHIN_US = 2 * MINUTE_US

@@ -6,6 +6,7 @@ from math import comb, log
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.routine.habits.diary import (
     BEDTIME,
     LABEL,
@@ -17,7 +18,6 @@ from hearthbeat.routine.habits.diary import (
 )
 from hearthbeat.routine.habits.habit import Habit, outcomes
 from hearthbeat.routine.usual import LEARNING_DAYS
-from hearthbeat.timeline.arrays import Flags, Floats
 from hearthbeat.timeline.frame import DAY, HOUR
 
 MOST_STEPS, MOST_ANCHORS = 40, 40  # the most frequent

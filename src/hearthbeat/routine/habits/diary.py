@@ -13,9 +13,9 @@ import numpy as np
 from hearthbeat.activities.annotations import activity_of
 from hearthbeat.activities.episodes import Activity, Intervals
 from hearthbeat.activities.intervals import UNNAMED
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.routine.markers import MEAL_HOURS, NAPS_END_HOUR
 from hearthbeat.sources.home import ROOMS, Room
-from hearthbeat.timeline.arrays import Flags, Floats
 from hearthbeat.timeline.frame import DAY, HOUR
 
 RISING, BEDTIME, MEAL, OUTING, LABEL = "rising", "bedtime", "meal", "outing", "label:"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hearthbeat.arrays import Flags, Floats
 from hearthbeat.routine.habits.diary import Anchor, Diary
 from hearthbeat.routine.markers import MEAL_HOURS
-from hearthbeat.timeline.arrays import Flags, Floats
 from hearthbeat.timeline.frame import HOUR
 
 

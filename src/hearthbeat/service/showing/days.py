@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthbeat import wording
+from hearthbeat.arrays import Floats
 from hearthbeat.detectors.deviation_cost import DeviationCost
 from hearthbeat.judge import JudgedDay, routine_days
 from hearthbeat.routine.activity_markers import measure_activities
@@ -21,7 +22,6 @@ from hearthbeat.service.store.homes import day_start_us, home_settings, local
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.watching.learning import unsettled_days
 from hearthbeat.tables import alerts_table, episodes_table
-from hearthbeat.timeline.arrays import Floats
 from hearthbeat.timeline.frame import DAY
 from hearthbeat.verdict.decide import Status
 from hearthbeat.views import charts

@@ -30,6 +30,11 @@ STORED = pl.Schema(
         "arrival": pl.Int64(),
     }
 )
+BETWEEN = (
+    sa.select(*schema.events.c[tuple(STORED)])
+    .filter_by(home=sa.bindparam("home"))
+    .where(schema.events.c.time_us.between(sa.bindparam("first"), sa.bindparam("last")))
+)
 
 
 class Meaning(IntEnum):
@@ -141,11 +146,10 @@ def next_event_us(records: Records, home: int, from_us: int) -> int | None:
 
 
 def stored_events(records: Records, home: int, start_us: int, end_us: int) -> pl.DataFrame:
-    events = schema.events.c
-    query = sa.select(*events[tuple(STORED)]).where(
-        events.home == home, events.time_us >= start_us, events.time_us < end_us
+    rows = records.connection.execute(
+        BETWEEN, {"home": home, "first": start_us, "last": end_us - 1}
     )
-    columns = list(zip(*records.connection.execute(query), strict=True))
+    columns = list(zip(*rows.all(), strict=True))
     return pl.DataFrame(columns or None, STORED, orient="col")
 
 

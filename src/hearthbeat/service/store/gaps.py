@@ -18,6 +18,13 @@ from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 
 SHORTEST_US = MINUTE_US
 JOIN_WITHIN_US = EXPORTS_JOIN_WITHIN // timedelta(microseconds=1)
+_END = schema.gaps.c.end_us
+GAPS_FROM = (
+    schema.gaps.select()
+    .filter_by(home=sa.bindparam("home"))
+    .where(_END.is_(None) | (sa.bindparam("start_us") <= _END))
+    .order_by("id")
+)
 
 
 class Source(StrEnum):
@@ -35,8 +42,7 @@ def covers(gap: Row, source: str) -> bool:
 
 
 def gaps_from(records: Records, home: int, start_us: int) -> Sequence[Row]:
-    end = schema.gaps.c.end_us
-    return records.all(schema.gaps, sa.or_(end.is_(None), end >= start_us), home=home)
+    return records.connection.execute(GAPS_FROM, {"home": home, "start_us": start_us}).all()
 
 
 def _add(records: Records, home: int, source: Source, start_us: int, **more: int | None) -> None:
@@ -117,7 +123,8 @@ def around_history(records: Records, home: int, first_us: int, last_us: int) -> 
 
 
 def pauses_from(records: Records, home: int, start_us: int) -> Sequence[Row]:
-    return records.all(schema.gaps, schema.gaps.c.end_us > start_us, home=home, source=Source.PAUSE)
+    gaps = gaps_from(records, home, start_us + 1)
+    return [gap for gap in gaps if gap.source == Source.PAUSE]
 
 
 def resume(records: Records, home: int) -> None:

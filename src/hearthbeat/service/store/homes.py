@@ -29,6 +29,18 @@ Name = Annotated[
 ]
 Prose = Annotated[str, StringConstraints(max_length=4000, pattern=r"^[^\x00]*$")]
 LONGEST_PERIOD = timedelta(days=366)
+_HOME, _FROM_US = schema.homes.c, sa.bindparam("from_us", type_=sa.BigInteger)
+HOLDING = schema.homes.select().filter_by(id=sa.bindparam("home")).with_for_update()
+JUDGING_AGAIN = (
+    schema.homes.update()
+    .filter_by(id=sa.bindparam("home"))
+    .values(
+        changed_from_us=sa.case(
+            (_HOME.changed_from_us < _FROM_US, _HOME.changed_from_us), else_=_FROM_US
+        ),
+        revision=_HOME.revision + sa.bindparam("revised"),
+    )
+)
 
 
 class HomeChanges(Strict):
@@ -53,8 +65,7 @@ class Note(Strict):
 
 def held(records: Records, home: int) -> Row:
     """Until the transaction ends, no other process adds to this home."""
-    query = schema.homes.select().filter_by(id=home).with_for_update()
-    if not (row := records.connection.execute(query).first()):
+    if not (row := records.connection.execute(HOLDING, {"home": home}).first()):
         raise NotFoundError("There is no such home.")
     return row
 
@@ -100,14 +111,8 @@ def local(home: Row | None, time_us: int) -> datetime:
 
 
 def judge_again(records: Records, home: int, from_us: int, *, revised: bool = False) -> None:
-    changed = schema.homes.c.changed_from_us
-    records.change(
-        schema.homes,
-        home,
-        changed_from_us=sa.case(
-            (changed < from_us, changed), else_=sa.literal(from_us, changed.type)
-        ),
-        revision=schema.homes.c.revision + int(revised),
+    records.connection.execute(
+        JUDGING_AGAIN, {"home": home, "from_us": from_us, "revised": int(revised)}
     )
 
 

@@ -112,7 +112,12 @@ class Leases:
         if self.number not in (server.id for server in servers):
             own = {"name": self._store.name, "folder": self._folder, "alive_us": records.now_us}
             self.number = records.add(schema.servers, **own).id
-        records.change(schema.servers, self.number, beats=SERVER.beats + 1, alive_us=records.now_us)
+        records.change_all(
+            schema.servers,
+            SERVER.id == self.number,
+            beats=SERVER.beats + 1,
+            alive_us=records.now_us,
+        )
         self._take_share(records, linked)
 
     def renew(self, linked: Collection[int]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, TypeAlias
 
 import sqlalchemy as sa
@@ -21,21 +22,44 @@ def _where(table: sa.Table, more: Sequence[Condition], equal: dict[str, Any]) ->
     return [*more, *(table.c[name] == value for name, value in equal.items())]
 
 
+# Building a statement takes longer than running it, so the usual ones are built once.
+@cache
+def _selecting(
+    table: sa.Table, only_last: bool, *columns: tuple[str, bool]
+) -> sa.Select[*tuple[Any, ...]]:
+    """Each column is to equal the parameter of its name, or else to be null."""
+    equal: dict[str, Any] = {
+        name: None if is_null else sa.bindparam(name) for name, is_null in columns
+    }
+    query = table.select().where(*_where(table, (), equal))
+    if only_last:
+        return query.order_by(*(column.desc() for column in table.primary_key)).limit(1)
+    return query.order_by(*table.primary_key)
+
+
+@cache
+def _changing(table: sa.Table) -> sa.Update:
+    return table.update().where(table.c.id == sa.bindparam("_number"))
+
+
 @dataclass(frozen=True)
 class Records:
     connection: sa.Connection
     now_us: int
     who: str = NOBODY
 
+    def _found(
+        self, table: sa.Table, only_last: bool, more: Sequence[Condition], equal: dict[str, Any]
+    ) -> sa.CursorResult[*tuple[Any, ...]]:
+        query = _selecting(table, only_last, *((name, own is None) for name, own in equal.items()))
+        return self.connection.execute(query.where(*more) if more else query, equal)
+
     def all(self, table: sa.Table, *more: Condition, **equal: Any) -> Sequence[Row]:
-        query = table.select().where(*_where(table, more, equal)).order_by(*table.primary_key)
-        return self.connection.execute(query).all()
+        return self._found(table, False, more, equal).all()
 
     def last(self, table: sa.Table, *more: Condition, **equal: Any) -> Row | None:
         """By primary key."""
-        query = table.select().where(*_where(table, more, equal))
-        newest_first = (column.desc() for column in table.primary_key)
-        return self.connection.execute(query.order_by(*newest_first).limit(1)).first()
+        return self._found(table, True, more, equal).first()
 
     def add(self, table: sa.Table, **values: Any) -> Row:
         return self.connection.execute(table.insert().returning(table), values).one()
@@ -55,7 +79,7 @@ class Records:
         return self._insert(table).on_conflict_do_nothing()
 
     def change(self, table: sa.Table, number: int, /, **values: Any) -> None:
-        self.change_all(table, table.c.id == number, **values)
+        self.connection.execute(_changing(table), values | {"_number": number})
 
     def change_all(self, table: sa.Table, /, *where: Condition, **values: Any) -> None:
         self.connection.execute(table.update().where(*where).values(values))

@@ -54,7 +54,9 @@ class Learned:
     def take(self, fittings: Fittings, stretch: Stretch, until_us: int) -> list[JudgedDay]:
         """The part of the stretch that lies between what was learned and `until_us`."""
         home, span, stored = fittings.home, range(self.until_us, until_us), stretch.stored
-        stored = stored.filter((stored["time_us"] >= span.start) & (stored["time_us"] < span.stop))
+        times_us = stored["time_us"].to_numpy()
+        if not (is_within := (times_us >= span.start) & (times_us < span.stop)).all():
+            stored = stored.filter(pl.Series(is_within))
         marked, self.until_us = self.marker.mark(stored, fittings, stretch.gaps, span), until_us
         if spot := home.names(frozenset({Kind.SPOT_READING})):
             marked = marked.filter(~pl.col("sensor").is_in(spot))

@@ -65,7 +65,7 @@ def keep_outages(records: Records, home: int, outages: Iterable[Outage], span: r
 def revise_outages(store: Store, hearings: Mapping[int, Hearing], until_us: int) -> None:
     """Those of the last week, in these homes."""
     heard = {str(home): own for home, own in hearings.items() if len(own.heard_us)}
-    found, first_us = outages_among(heard, until_us), until_us - REVISED_FOR_US
+    found = outages_among(heard, until_us, first_us := until_us - REVISED_FOR_US)
     with store.writing() as records:
         stored = defaultdict(list)
         for row in records.all(schema.outages, schema.outages.c.found_us >= first_us):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Flags, Ints
+from hearthbeat.arrays import Flags, Ints
 from hearthbeat.timeline.frame import HOUR_US, NEVER_US
 
 ROUNDS_TO_TRUST, ROUNDS_REMEMBERED = 8, 28

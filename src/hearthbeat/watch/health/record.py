@@ -6,7 +6,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from hearthbeat.timeline.arrays import Ints
+from hearthbeat.arrays import Ints
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.timeline.signals import Rows
 from hearthbeat.watch.health.pulse import Pulse

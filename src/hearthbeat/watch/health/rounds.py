@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hearthbeat.arrays import Ints
 from hearthbeat.sources.batteries import batteries_of
 from hearthbeat.sources.home import ACTIVITY_KINDS, Home, Kind
-from hearthbeat.timeline.arrays import Ints
 from hearthbeat.timeline.frame import HOUR_US, from_us, to_us
 from hearthbeat.timeline.signals import Rows, Signals
 from hearthbeat.watch.health.faults import silent_after_hours
