@@ -10,12 +10,13 @@ demo: .venv/.installed
 	$(BIN)/hearthbeat demo
 
 test: .venv/.dev-installed
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # CASAS is a folder of labelled homes and TIHM its Activity.csv, which docs/validation.md names.
 model: .venv/.installed
@@ -44,9 +45,8 @@ add-on:
 	sed '/^# The add-on/,$$d' Dockerfile > dist/add-on/Dockerfile
 	printf '%s\n' 'COPY start.py /' 'CMD ["python", "-u", "/start.py", "--host", "0.0.0.0"]' >> dist/add-on/Dockerfile
 
-# Needs uv.
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		pyproject.toml --output-file requirements.lock
 
 $(BIN)/python:

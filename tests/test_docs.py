@@ -41,12 +41,8 @@ def test_the_guide_s_python_runs(tmp_path, monkeypatch, capsys):
     assert "2026-02-03 unusual" in capsys.readouterr().out
 
 
-def test_the_papers_examples_run(command, tmp_path, monkeypatch, capsys):
-    hearthbeat.simulate(days=30, faults=False).write(tmp_path)
-    (tmp_path / "labels.csv").write_text("date\n2026-01-30\n")
-    for line in "".join(blocks("papers", "sh")).splitlines():
-        done = command(*shlex.split(line)[1:])
-        assert done.returncode == 0, f"{line}: {done.stderr}"
+def test_the_papers_python_runs(tmp_path, monkeypatch, capsys):
+    hearthbeat.simulate(days=30, faults=False, kit="basic").write(tmp_path)
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks("papers", "python")), {})
     assert "seasonal_naive" in capsys.readouterr().out

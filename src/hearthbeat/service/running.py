@@ -18,7 +18,6 @@ from hearthbeat.service.delivery.routing import announce_unposted
 from hearthbeat.service.delivery.summaries import post_summaries
 from hearthbeat.service.inputs.connecting import LINKS
 from hearthbeat.service.inputs.link import Link, Surroundings
-from hearthbeat.service.showing.workshop import Workshop
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.digests import digest, package_digest
@@ -28,6 +27,7 @@ from hearthbeat.service.store.options import options
 from hearthbeat.service.upkeep import Upkeep
 from hearthbeat.service.watching.learning import Teaching
 from hearthbeat.service.watching.scheduler import Scheduler
+from hearthbeat.service.workshop import Workshop
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US
 from hearthbeat.wording import say
 

@@ -1,7 +1,4 @@
-"""What the watch costs live: a Monitor fed one event, or only the time, after two months.
-
-python benchmarks/live.py
-"""
+"""What the watch costs live: a Monitor fed one event, or only the time, after two months."""
 
 import pickle
 from datetime import timedelta
@@ -25,7 +22,7 @@ def timed(calls) -> str:
 
 
 if __name__ == "__main__":
-    (recording,) = hearthbeat.read(hearthbeat.simulate(days=62).events).recordings
+    (recording,) = hearthbeat.read(hearthbeat.simulate(days=62, seed=700).events).recordings
     monitor, events = hearthbeat.Monitor(recording.home), recording.events
     monitor.feed(events[:-EVENTS])
     print("An event:", timed(partial(monitor.feed, e) for e in events[-EVENTS:].iter_slices(1)))

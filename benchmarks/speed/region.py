@@ -1,9 +1,8 @@
 """A region's homes on real processes, through the night's verdicts, with events coming all along.
 
-PYTHONPATH=tests python benchmarks/region.py [HOMES [PROCESSES]]
-
-With PROCESSES the store is PostgreSQL. The homes are copies of a few simulated ones with two months
-behind them, and the clock is set to shortly before 06:00.
+Takes a number of homes, and of processes on PostgreSQL; by default 10,000, and one on SQLite.
+The homes are copies of a few simulated ones with two months behind them, and the clock is set to
+shortly before 06:00.
 """
 
 import itertools
@@ -124,7 +123,7 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     folder.chmod(0o711)
     url = stack.enter_context(PostgreSQL(folder / "pg")).new_database() if processes else None
-    start = NIGHT_ENDS - timedelta(seconds=40 + 0.03 * homes / max(processes, 1) ** 0.5)
+    start = NIGHT_ENDS - timedelta(seconds=30 + 0.028 * homes / max(processes, 1) ** 0.5)
     webhook = stack.enter_context(closing(Webhook()))
     own = stack.enter_context(closing(Served(folder / "data", url, webhook, start)))
     learn_lives(own)
@@ -144,7 +143,7 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
     client = stack.enter_context(
         httpx2.Client(base_url=running[-1].url, trust_env=False, timeout=60)
     )
-    apart = timedelta(seconds=max(homes / 5000, 0.5))
+    apart = timedelta(seconds=max(homes / 3000, 0.5))
     dues = doors_left_open(own, client, DOORS, NIGHT_ENDS + timedelta(seconds=10), apart)
     until(lambda: not count(own, HOME.present.is_(None)), 3600, 1)
     print(

@@ -1,6 +1,6 @@
 """Time a real `hearthbeat serve`: events in by HTTP and MQTT, event to message, and memory.
 
-PYTHONPATH=tests python benchmarks/service.py [postgresql]
+Takes `postgresql`, in place of SQLite.
 """
 
 import json

@@ -1,7 +1,4 @@
-"""Time `read` on 1 and 10 million events, and its refusal of a zip that unpacks without end.
-
-python benchmarks/reading.py
-"""
+"""Time `read` on 1 and 10 million events, and its refusal of a zip that unpacks without end."""
 
 import subprocess
 import sys
@@ -9,7 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from speed import READ_ONLY, whole_process
+from timing import READ_ONLY, whole_process
 
 READ = "import sys, hearthbeat; hearthbeat.read(sys.argv[1], timezone='UTC')"
 REFUSED = f"import hearthbeat, contextlib\nwith contextlib.suppress(hearthbeat.InputError): {READ}"
@@ -34,7 +31,9 @@ def main(folder: Path) -> None:
         # In a process of its own, or this one's peak memory would be passed on to those it starts.
         subprocess.run([sys.executable, "-c", WRITE, str(count), folder], check=True)
         runs = [(READ_ONLY, "csv"), (READ, "csv"), (READ, "parquet"), (READ, "jsonl")]
-        measured = (whole_process("-c", code, folder / f"events.{end}") for code, end in runs)
+        measured = (
+            whole_process("-c", code, folder / f"events.{end}", runs=2) for code, end in runs
+        )
         print(f"| {count:,} | {' | '.join(f'{s:.1f} s, {mb:,.0f} MB' for s, mb in measured)} |")
     with (
         zipfile.ZipFile(folder / "endless.zip", "w", zipfile.ZIP_DEFLATED) as archive,
