@@ -11,13 +11,14 @@ import numpy as np
 import polars as pl
 
 import hearthbeat
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.judge import Judge
 from hearthbeat.observer import observed
 from hearthbeat.options import Kit, Method
 from hearthbeat.routine.usual import FIRST_VERDICT_DAYS
 from hearthbeat.simulation.twin import changed_recording
 from hearthbeat.sources.events import wall_clock
-from hearthbeat.verdict.decide import Status, limits_for
+from hearthbeat.verdict.decide import Status
 from hearthbeat.workers import run_all
 
 SHORTEST = timedelta(minutes=20)
@@ -61,7 +62,7 @@ def excused(recording) -> np.ndarray:
             if (
                 day.date in dates
                 and finding
-                and finding.score >= limits_for(Method.DEFAULT).unusual
+                and finding.score >= recipe_for(Method.DEFAULT).limits().unusual
             ):
                 statuses.append(verdict.status)
             judge.take(day, (), ())

@@ -206,3 +206,10 @@ def test_a_door_opened_and_closed_again_within_one_stamp_ends_closed(write):
     )
     paths = [write("time,sensor,value\n" + lines, name) for name in ("a.csv", "b.csv")]
     assert read(paths).recordings[0].events["value"].to_list() == [0, 1, 0]
+
+
+def test_a_door_whose_record_begins_unavailable_is_seen_to_open(write):
+    rows = ("10:00,Front door,unavailable", "10:01,Front door,closed", "10:03,Front door,open")
+    path = write("time,sensor,value\n" + "".join(f"2026-01-05 {row}\n" for row in rows))
+    (recording,) = read(path).recordings
+    assert recording.events["event"].to_list() == ["unavailable", "restatement", "change"]

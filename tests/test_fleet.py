@@ -1,9 +1,11 @@
 """Many homes: on a cluster, through the shelf, and with some broken."""
 
 import gzip
+import os
 import subprocess
 import sys
 from datetime import timedelta
+from functools import partial
 
 import polars as pl
 import pytest
@@ -14,6 +16,7 @@ import hearthbeat
 from hearthbeat import analysis
 from hearthbeat.sources import parsing
 from hearthbeat.sources.files import text
+from hearthbeat.workers import KILLED, Cores
 from hearthbeat.writing import FILE_NAMES
 
 
@@ -98,9 +101,10 @@ def test_a_file_that_is_cut_up_and_shelved_gives_the_same(write, monkeypatch, ne
 @pytest.mark.parametrize(
     ("name", "content", "why"),
     [
-        ("bad.csv.gz", gzip.compress(b"time,sensor\n" * 999)[:40], "cannot be read"),
+        ("bad.csv.gz", gzip.compress(b"time,sensor\n" * 999, mtime=0)[:40], "cannot be read"),
         ("bad.csv", b"time,sensor\n2026-01-05 10:00,K\xfcche\n" * 9, "encoding"),
     ],
+    ids=["cut off", "not UTF-8"],
 )
 def test_a_broken_home_is_reported_and_stops_no_other(
     region, command, tmp_path, name, content, why
@@ -159,3 +163,14 @@ def test_an_outage_among_more_homes_than_are_asked_reaches_them_all(monkeypatch)
     alerts = hearthbeat.analyze(rows).alerts.filter(kind="outage")
     assert alerts["home"].n_unique() == len(alerts) == 9
     assert "at least 6 homes" in alerts["message"][0]
+
+
+def test_a_file_of_several_homes_is_refused_beside_a_broken_one(write):
+    paths = write(pl.concat(homes(2, 3)).write_csv()), write(b"\x1f\x8b", "more.csv.gz")
+    with pytest.raises(hearthbeat.InputError, match=r"more\.csv\.gz"):
+        hearthbeat.analyze(paths)
+
+
+def test_a_task_that_kills_its_worker_is_the_only_one_lost():
+    tasks = [partial(abs, -1), partial(abs, -2), partial(os._exit, 1), partial(abs, -4)]
+    assert list(Cores().each(tasks)) == [1, 2, KILLED, 4]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx2
 import pytest
+from homes import at, plain_days, without
 from servers import Hearthbeat, Mosquitto, until
 from serving import FELL, FELL_AT, Served, as_events
 
@@ -63,12 +64,12 @@ def test_they_share_the_homes_and_each_shows_all(served, other):
 
 @on_postgresql
 @pytest.mark.parametrize("has_told", [False, True])
-def test_one_takes_over_at_once_from_one_that_dies(served, other, has_told):
+def test_one_takes_over_from_one_that_dies(served, other, has_told):
     due = both_fall(served, other)
     if has_told:
         go_to(due, served, other)
     served.store.close()
-    other.until(lambda: len(set(watchers(other))) == 1)
+    other.until(lambda: other.wait(seconds=1) or len(set(watchers(other))) == 1)
     go_to(due + timedelta(minutes=1), other)
     assert sorted(served.webhook.titles("nurse")) == STILL
     assert [own["state"] for home in (1, 2) for own in other.alerts(home)] == ["open", "open"]
@@ -76,8 +77,10 @@ def test_one_takes_over_at_once_from_one_that_dies(served, other, has_told):
 
 @on_postgresql
 def test_one_that_hangs_loses_its_homes_and_repeats_nothing_when_it_wakes(served, other):
-    due = both_fall(served, other)
-    go_to(due, other)
+    due = both_fall(served, other) + timedelta(seconds=5)
+    go_to(due - timedelta(seconds=80), served, other)
+    for _ in range(14):
+        other.wait(seconds=5)
     assert sorted(served.webhook.titles("nurse")) == STILL
     # It had got as far as the scheduler, and does not yet know.
     served.service._scheduler.round()
@@ -102,6 +105,48 @@ def test_a_link_moves_with_its_home_and_misses_nothing(served, other, tmp_path):
 
 
 @on_postgresql
+def test_a_restart_of_the_database_unseats_nobody_and_is_told_once(served, other, postgresql):
+    before = watchers(served)
+    postgresql.stop(crash=True)
+    try:
+        for minutes in (1, 2):
+            go_to(at(0, "00:00") + timedelta(minutes=2 * minutes), served, other)
+        until(lambda: served.webhook.got["nurse"])
+    finally:
+        postgresql.start()
+    go_to(served.clock.now(), other, served)
+    assert watchers(served) == before
+    assert sum("cannot store" in own["message"] for own in served.webhook.got["nurse"]) == 1
+
+
+@on_postgresql
+def test_time_in_which_a_machine_was_dead_is_unseen_though_its_connections_linger(served):
+    served.add_home(), served.add_recipient("anna")
+    served.fall()
+    served.clock.advance(timedelta(hours=9))
+    later = copy(served)
+    later.store = Store(served.store.folder, served.url, served.clock)
+    later.start()
+    with closing(later):
+        for _ in range(40):
+            later.wait(seconds=5)
+        assert [alert["kind"] for alert in later.alerts()] == ["sensor"]
+
+
+@on_postgresql
+def test_an_outage_is_found_for_the_homes_of_every_process(served, other, monkeypatch):
+    monkeypatch.setattr("hearthbeat.watch.outages.MOST_WITNESSES", 5)
+    homes = [1, 2, *(served.add_home(f"Home {n}") for n in range(5))]
+    go_to(silent := at(9, "09:00"), served, other)
+    for home in homes:
+        served.post(without(plain_days(10), silent, at(11, "00:00")), home)
+    for quarters in range(30):
+        go_to(silent + timedelta(minutes=15 * quarters + 1), served, other)
+    assert len(set(watchers(served))) == 2
+    assert [alert.kind for alert in served.rows("alerts")] == ["outage"] * len(homes)
+
+
+@on_postgresql
 def test_a_process_with_another_data_folder_is_refused(served, tmp_path):
     served.step()
     refusal = pytest.raises(hearthbeat.InputError, match="another data folder")
@@ -120,7 +165,7 @@ def test_real_processes_send_each_alert_once_through_a_kill(tmp_path, postgresql
         for process in processes:
             process.options = "--database", url
             stack.enter_context(process)
-        until(lambda: len(set(watchers(served)) - {None}) == 2)
+        until(lambda: len(served.rows("servers")) == 2)
         client = stack.enter_context(httpx2.Client(base_url=second.url, trust_env=False))
 
         def leave_the_door_open(home):

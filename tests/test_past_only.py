@@ -11,7 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import hearthbeat
-from hearthbeat.detectors.methods import detector_for
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.models import shipped_verdict
 from hearthbeat.options import Method
 from hearthbeat.sources.home import Home
@@ -102,7 +102,7 @@ def test_every_detector_keeps_the_contract(method):
     twin = hearthbeat.simulate(days=30, kit="basic", faults=False)
     days = [judged.day for judged in hearthbeat.analyze(twin.events).homes[0].judged][:-1]
     detector, untouched = (
-        detector_for(method, Home("home", "UTC", ()), shipped_verdict()),
+        recipe_for(method).detector(Home("home", "UTC", ()), shipped_verdict()),
         deepcopy(days),
     )
     assert detector.score(days[0]) is None

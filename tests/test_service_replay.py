@@ -12,6 +12,7 @@ from test_live import troubled
 
 import hearthbeat
 from hearthbeat.service.inputs.history import import_history
+from hearthbeat.service.store import gaps
 from hearthbeat.service.watching import findings
 
 
@@ -279,6 +280,21 @@ def test_among_thousands_of_homes_alerts_and_verdicts_wait_for_no_tick(served, m
     served.step()
     served.wait(minutes=10, seconds=3)
     assert served.alerts(kind="door-open") == []
-    assert "in the hall 10 minutes ago" in served.home()["now"]["sentence"]
+    assert "in the hall 10 min ago" in served.home()["now"]["sentence"]
     served.wait(seconds=2)
     assert len(served.alerts(kind="door-open")) == 1
+
+
+def test_nor_does_an_alert_that_a_pause_held_back(served, monkeypatch):
+    monkeypatch.setattr("hearthbeat.service.watching.scheduler.TICK_US_A_HOME", 10**12)
+    served.add_home()
+    due = served.fall()
+    served.go_to(due - timedelta(minutes=20))
+    with served.store.writing() as records:
+        gaps.pause(records, 1, 1)
+    served.step()
+    served.wait(minutes=59)
+    served.wait(minutes=1, seconds=1)
+    assert "paused" not in served.home()["now"]["sentence"].lower()
+    served.wait(minutes=3)
+    assert [alert["state"] for alert in served.alerts(kind="stillness")] == ["open"]

@@ -2,21 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from hearthbeat.errors import InputError
-from hearthbeat.workers import Result, Workers
+from hearthbeat.workers import KILLED, Lost, Result, Workers
 
 WAIT_SECONDS = 30
 AHEAD_A_THREAD = 4
-
-
-class Lost(str):
-    """In place of the result of a task on which worker after worker died."""
 
 
 def _seen_by_a_worker(folder: Path) -> tuple[str, bool]:
@@ -27,18 +24,29 @@ class Cluster(Workers):
     def __init__(self, client: Any) -> None:
         self._client = client
 
-    def each(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
-        """Dask gives the work of a worker that dies to another."""
+    def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
 
-        client, waiting, running = self._client, iter(tasks), deque[Any]()
-        for _ in tasks:
-            room = max(AHEAD_A_THREAD * max(sum(client.nthreads().values()), 1) - len(running), 0)
-            running += (client.submit(task, pure=False) for task in islice(waiting, room))
+        while True:
             try:
-                yield running.popleft().result()
+                return future.result(WAIT_SECONDS)
             except KilledWorker:
-                yield cast(Result, Lost("The workers that took it died, perhaps short of memory."))
+                return Lost(KILLED)
+            except TimeoutError:
+                self._client.wait_for_workers(1, WAIT_SECONDS)
+
+    def each(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result | Lost]:
+        """Dask gives the work of a worker that dies to another."""
+        client, waiting, running = self._client, iter(tasks), deque[Any]()
+        try:
+            for _ in tasks:
+                room = AHEAD_A_THREAD * max(sum(client.nthreads().values()), 1) - len(running)
+                running += (client.submit(own, pure=False) for own in islice(waiting, max(room, 0)))
+                yield self._result(running.popleft())
+        except (CancelledError, OSError) as error:
+            raise InputError(
+                "The scheduler, or all of its workers, went away; run it again."
+            ) from error
 
 
 @contextmanager

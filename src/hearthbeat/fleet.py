@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hearthbeat.cluster import Lost, cluster
+from hearthbeat.cluster import cluster
 from hearthbeat.errors import InputError, TimezoneNeededError
 from hearthbeat.folders import private_folder
 from hearthbeat.options import DateOrder, chosen
@@ -38,7 +38,7 @@ from hearthbeat.sources.settings import HomeSettings, Settings, known_timezone, 
 from hearthbeat.sources.shelf import ROWS_IN_MEMORY, Shelf
 from hearthbeat.timeline.frame import to_us
 from hearthbeat.wording import say
-from hearthbeat.workers import Cores, Result, Workers
+from hearthbeat.workers import Cores, Lost, Result, Workers
 
 DAYS_WORTH_WORKERS = 300  # starting them takes as long as judging some 100
 Maker = Callable[[SetAside], Recording]

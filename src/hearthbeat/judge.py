@@ -13,7 +13,7 @@ from hearthbeat import wording
 from hearthbeat.activities.episodes import Episode
 from hearthbeat.arrays import Floats
 from hearthbeat.detectors.base import Finding
-from hearthbeat.detectors.methods import detector_for
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.models import Models, shipped_verdict
 from hearthbeat.options import Method, Sensitivity
 from hearthbeat.routine.day import Day
@@ -23,7 +23,7 @@ from hearthbeat.sources.home import Home, Room
 from hearthbeat.sources.plans import Period
 from hearthbeat.timeline.frame import HOUR, Frame
 from hearthbeat.verdict.cases import Cases
-from hearthbeat.verdict.decide import Declared, Status, Verdict, decide, limits_for
+from hearthbeat.verdict.decide import Declared, Status, Verdict, decide
 from hearthbeat.verdict.slow_change import describe_drift
 from hearthbeat.watch.alerts import Alert, AlertKind, AllClear, Notice
 
@@ -61,7 +61,11 @@ class Judge:
         sensitivity: Sensitivity = Sensitivity.NORMAL,
         models: Models | None = None,
     ) -> None:
-        self._home, self._method, self._limits = home, method, limits_for(method, sensitivity)
+        self._home, self._method, self._limits = (
+            home,
+            method,
+            recipe_for(method).limits(sensitivity),
+        )
         self._model = (models and models.verdict) or shipped_verdict()
         self._cases = Cases()
         self._movement: deque[float] = deque(maxlen=LEVEL_DAYS)  # which a fresh start keeps
@@ -70,7 +74,7 @@ class Judge:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._detector = detector_for(self._method, self._home, self._model)
+        self._detector = recipe_for(self._method).detector(self._home, self._model)
         self._drift = DriftWatch()
 
     def _in_context(self, day: Day) -> Day:

@@ -12,7 +12,7 @@ from hearthbeat.run import Run
 from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import SetAside
 from hearthbeat.wording import say
-from hearthbeat.workers import Workers
+from hearthbeat.workers import Workers, whole
 from hearthbeat.writing import Output, write_results
 
 
@@ -91,7 +91,7 @@ class Analysis:
         run = self.run
         tasks = [partial(Output.of, home, run, report) for home in self.homes]
         outputs = Workers().shown(say("progress.reporting"), tasks, progress)
-        write_results(folder, outputs, self.set_aside, self.repairs, lambda: run)
+        write_results(folder, whole(outputs), self.set_aside, self.repairs, lambda: run)
 
     def __repr__(self) -> str:
         counts = self.days["status"].value_counts().sort("status").iter_rows()

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import apprise
-import filelock  # noqa: F401
 
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.watching import backlog

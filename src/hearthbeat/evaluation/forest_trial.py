@@ -12,6 +12,7 @@ from hearthbeat.detectors.augmentation import retrained_scores
 from hearthbeat.detectors.day_features import FEATURES, day_features, standardised
 from hearthbeat.detectors.forests import Forest, context_scores, group_days
 from hearthbeat.detectors.isolation import Scorer, isolation_scores
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.evaluation.study import CORRECTED, PAPER
 from hearthbeat.monitor import Monitor
 from hearthbeat.one_home import analyze_home
@@ -22,7 +23,6 @@ from hearthbeat.simulation.changes import ONE_DAY_CHANGES
 from hearthbeat.simulation.twin import change_home
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.reading import read
-from hearthbeat.verdict.decide import limits_for
 
 MODELS = {"global": Method.FOREST, "context": Method.CONTEXT_FOREST}
 PAPER_THRESHOLD = 0.5  # scikit-learn's default, which the paper's share of flagged days fits
@@ -65,7 +65,7 @@ def _past_only_scores(days: Sequence[Day], by_context: bool, scorer: Scorer) -> 
 def _score_table(days: Sequence[Day], protocol: str, scores: list[Floats]) -> pl.DataFrame:
     columns: dict[str, object] = {}
     for (model, method), own in zip(MODELS.items(), scores, strict=True):
-        limit = PAPER_THRESHOLD if protocol == PAPER else limits_for(method).unusual
+        limit = PAPER_THRESHOLD if protocol == PAPER else recipe_for(method).limits().unusual
         columns |= {f"{model}_score": own, f"{model}_flagged": own > limit}
     dates = pl.Series([day.date for day in days], dtype=pl.Date)
     return pl.DataFrame({"date": dates, **columns}).insert_column(

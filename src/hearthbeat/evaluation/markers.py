@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from hearthbeat.detectors.deviation_cost import check_rules, threshold_of
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.errors import InputError
 from hearthbeat.evaluation import markers_published as published
 from hearthbeat.evaluation import markers_tables as tables
@@ -20,7 +21,6 @@ from hearthbeat.routine.usual import MIN_DAYS_OF_A_FIGURE
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import MarkerRules
 from hearthbeat.sources.layouts.summaries import ActivityLog
-from hearthbeat.verdict.decide import limits_for
 from hearthbeat.workers import run_all
 
 Fits = dict[str, dict[str, trial.ProphetFit]]  # home → marker → fit
@@ -123,7 +123,7 @@ def _conclude(study: Study) -> None:
     )
     for (protocol,), days in study["costs"].group_by("protocol", maintain_order=True):
         share = days["deviating"].to_numpy().sum() / days["markers"].to_numpy().sum()
-        flagged = (days["score"].to_numpy() >= limits_for(Method.MARKERS).unusual).mean()
+        flagged = (days["score"].to_numpy() >= recipe_for(Method.MARKERS).limits().unusual).mean()
         whole_day = f" Judged whole, {flagged:.0%} of days are unusual." * (protocol == CORRECTED)
         study.findings.append(
             f"By the {protocol} protocol {share:.0%} of a day's markers deviate.{whole_day}"

@@ -5,6 +5,9 @@ import secrets
 from collections.abc import Collection
 from concurrent.futures import Future
 
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
 from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery import outbox, problems
 from hearthbeat.service.delivery.courier import Courier
@@ -60,12 +63,18 @@ class Upkeep:
         self.interruptions = 0
         self._failed_us: int | None = None
         self._told: dict[str, tuple[int, Future[bool]]] = {}
+        self._telling = FileLock(
+            store.folder / "telling.lock", blocking=False, mode=0o600, thread_local=False
+        )
         with store.writing() as records:
             if records.fact("first_served_us") is None:
                 records.set_fact("first_served_us", records.now_us)
             records.set_fact("has_stopped", False)
+            alive_us = records.fact("alive_us")
             self._earliest_us: int = records.fact("first_served_us") - DAY_US
-            self._stopped_us: int | None = None if leases.has_others else records.fact("alive_us")
+            # The connections of a machine that lost its power linger, so they prove nothing.
+            joins = leases.has_others and records.now_us - (alive_us or 0) < gaps.SHORTEST_US
+            self._stopped_us: int | None = None if joins else alive_us
             self._urls = [recipient.url for recipient in records.all(schema.recipients)]
 
     def _note_alive(self, records: Records) -> None:
@@ -74,6 +83,7 @@ class Upkeep:
         self._noted_us = self._clock.elapsed_us()
 
     def note_stopping(self) -> None:
+        self._telling.release(force=True)
         if self._trouble_us is None and self._stopped_us is None:
             with self._store.writing() as records:
                 self._note_alive(records)
@@ -84,11 +94,15 @@ class Upkeep:
         with self._store.writing() as records:
             length_us = records.now_us - since_us
             steady_for_us = self._clock.elapsed_us() - self.steady_since_us
-            is_first, server = self._leases.is_first(records), schema.homes.c.server
+            is_first, server = (
+                what == "stopped" or self._leases.is_first(records),
+                schema.homes.c.server,
+            )
             if length_us < 0 and is_first:
                 _clock_went_back(records, -length_us, since_us - steady_for_us)
-            for note in (lose_links, miss_posts):
-                note(records, (server == self._leases.number) | server.is_(None), since_us)
+            own = (server == self._leases.number) | server.is_(None)
+            lose_links(records, own, since_us)
+            miss_posts(records, sa.true() if what == "stopped" else own, since_us)
             is_long = what == "stopped" and abs(length_us) >= gaps.SHORTEST_US
             if is_first and (what == "clock" or is_long):
                 is_news = abs(length_us) >= problems.LASTING_US
@@ -97,13 +111,21 @@ class Upkeep:
         self.interruptions += 1
         self.steady_since_us = self._clock.elapsed_us()
 
+    def _is_another_telling(self) -> bool:
+        """Without the store, the data folder is all that processes share."""
+        try:
+            self._telling.acquire()
+        except OSError as error:
+            return isinstance(error, Timeout)
+        return False
+
     def in_trouble(self, what: str, why: object = "") -> None:
         """While no home can be watched, everyone is told so without the outbox."""
         elapsed_us, message = self._clock.elapsed_us(), say(f"problem.{what}")
         if self._trouble_us is None:
             log.error("%s %s", message, why)
             self._trouble_us, self._tell_at_us = elapsed_us, elapsed_us + TOLD_AFTER_US
-        if elapsed_us < self._tell_at_us:
+        if elapsed_us < self._tell_at_us or self._is_another_telling():
             return
         title = say("message.title", home=say("message.service"), what=say("message.cannot_see"))
         for url in self._urls:
@@ -146,4 +168,5 @@ class Upkeep:
             with self._store.writing() as records:
                 if records.now_us - self._failed_us >= TOLD_AFTER_US:
                     _tell(records, "store_over", self._failed_us, is_news=True)
+        self._telling.release(force=True)
         self._trouble_us, self._failed_us, self._told = None, None, {}

@@ -53,7 +53,7 @@ class Loaded:
     def by_home(self, default: str) -> dict[str, list[Part]]:
         """By name. Hands the rows over, so that they are not held twice.
 
-        A file that could not be read is refused here, unless each group is homes of its own. Then
+        A file that could not be read is refused here, unless each group is a home of its own. Then
         its group is left out, since what remains of it would show silences that never were.
         """
         named, self.parts = list(self._named()), {}
@@ -67,7 +67,12 @@ class Loaded:
             groups[name := spelled[home or default]].add(group)
             if group not in lost:
                 homes[name].append(part)
-        are_apart = all(home for home, _, _ in named) and all(len(g) == 1 for g in groups.values())
+        # A single file that names its home may have had its sequel in the one that was lost.
+        count = len({group for _, group, _ in named})
+        are_apart = all(home for home, _, _ in named) and len(groups) == count == sum(
+            map(len, groups.values())
+        )
+        are_apart &= count != 1 or Path(named[0][1]).name.partition(".")[0] == named[0][0]
         if self.unread and not (are_apart and (homes or self.summaries)):
             raise self.unread[0][1]
         return dict(sorted(homes.items()))
@@ -147,7 +152,8 @@ def _take_files(loaded: Loaded, opener: Opener, finder: Finder, files: Sequence[
     # The 13th's file settles the order of day and month for the 12th's.
     order = next(iter(loaded.date_orders)) if len(loaded.date_orders) == 1 else None
     for file, home in doubtful:
-        take(file, home, replace(opener, order=order))
+        with finder.trying(file):
+            take(file, home, replace(opener, order=order))
     refusals[:0] = [error for _, error in finder.unread]
     if refusals and not (loaded.parts or loaded.summaries):
         raise refusals[0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 from hearthbeat.detectors.base import Evidence, Finding
-from hearthbeat.options import Method, Sensitivity
+from hearthbeat.detectors.methods import Limits
 from hearthbeat.routine.day import Day
 from hearthbeat.sources.home import Room
 from hearthbeat.verdict.ranking import MAX_REASONS, most_telling
@@ -33,32 +33,6 @@ class Declared(Enum):
 
     AWAY = auto()
     EXPECTED = auto()
-
-
-@dataclass(frozen=True)
-class Limits:
-    watch: float
-    unusual: float
-
-    @property
-    def highest_watch(self) -> float:
-        return self.unusual - 0.001
-
-
-# For `normal` and `high`. Each method has a scale of its own; docs/verdict.md says how these
-# limits were set.
-_LIMITS = {
-    Method.DEFAULT: (Limits(3.4, 4.0), Limits(3.0, 3.5)),
-    Method.GRU: (Limits(0.8, 1.0), Limits(0.65, 0.8)),
-    Method.MARKERS: (Limits(1.3, 1.7), Limits(1.05, 1.3)),
-    Method.FOREST: (Limits(0.54, 0.57), Limits(0.52, 0.54)),
-    Method.CONTEXT_FOREST: (Limits(0.55, 0.58), Limits(0.53, 0.55)),
-    Method.HABITS: (Limits(5.3, 6.7), Limits(3.3, 5.3)),
-}
-
-
-def limits_for(method: Method, sensitivity: Sensitivity = Sensitivity.NORMAL) -> Limits:
-    return _LIMITS[method][sensitivity == Sensitivity.HIGH]
 
 
 @dataclass(frozen=True)

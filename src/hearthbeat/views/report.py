@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthbeat.detectors.methods import days_to_learn
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.one_home import HomeAnalysis
 from hearthbeat.routine.usual import LEARNING_DAYS, Usual
 from hearthbeat.run import Run
@@ -36,7 +36,7 @@ def _home_page(home: HomeAnalysis, run: Run, days: list[DayView]) -> str:
         simulated=run.simulated,
         in_list=not run.is_alone,
         days=days,
-        summary=summarise_home(days, home.tables.sensors, days_to_learn(run.method)),
+        summary=summarise_home(days, home.tables.sensors, recipe_for(run.method).days_to_learn),
         last_activity=home.last_activity,
         present=home.present,
         sent=alert_list(home.judged, zone),

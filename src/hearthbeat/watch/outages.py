@@ -4,9 +4,9 @@ Each stretch of silence is set against the same hours on that home's earlier day
 no outage. Nothing here looks past the time at which carers are told.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -30,6 +30,7 @@ SHARES_DOWN = np.array([0.5, 0.98])[:, None, None]
 LOG_ODDS, SURE_CHANCE = 11, 0.93
 # Of the homes that would usually be heard, in a window and in its last hour.
 MOST_HEARD_SHARE, NOT_OVER_SHARE, LAST_HOUR = 0.56, 0.75, 1
+Name = TypeVar("Name", str, int)
 
 
 class Break(NamedTuple):
@@ -150,9 +151,9 @@ def _suspect_windows(hearings: Sequence[Hearing], until_us: int) -> list[tuple[i
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def witnesses(names: Iterable[str]) -> list[str]:
+def witnesses(names: Iterable[Name]) -> list[Name]:
     """A sample that changes little as homes come and go. An outage silences half of any."""
-    return sorted(names, key=lambda name: crc32(name.encode()))[:MOST_WITNESSES]
+    return sorted(names, key=lambda name: crc32(str(name).encode()))[:MOST_WITNESSES]
 
 
 def breaks_among(hearings: Sequence[Hearing], until_us: int) -> list[Break]:
@@ -173,19 +174,15 @@ def breaks_among(hearings: Sequence[Hearing], until_us: int) -> list[Break]:
     return breaks
 
 
-def outages_among(
-    hearings: Mapping[str, Hearing], until_us: int, since_us: int = 0
-) -> dict[str, list[Outage]]:
-    if len(hearings) < MIN_HOMES:
-        return {}
-    breaks = breaks_among([hearings[name] for name in witnesses(hearings)], until_us)
-    breaks = [own for own in breaks if own.found_us >= since_us]
-    return {name: hearing.outages(breaks) for name, hearing in hearings.items()}
-
-
 def shared_outages(
     recordings: Sequence[Recording], until: datetime | None = None
 ) -> dict[str, list[Outage]]:
     """By home, up to `until` or the last row of any."""
+    if len(recordings) < MIN_HOMES:
+        return {}
     hearings = {recording.home.name: Hearing.of(recording) for recording in recordings}
-    return outages_among(hearings, to_us(until) if until else 0)
+    until_us = max(
+        to_us(until) if until else 0, *(int(own.heard_us[-1]) for own in hearings.values())
+    )
+    breaks = breaks_among([hearings[name] for name in witnesses(hearings)], until_us)
+    return {name: hearing.outages(breaks) for name, hearing in hearings.items()}

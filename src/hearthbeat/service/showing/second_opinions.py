@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from hearthbeat.detectors.methods import detector_for
+from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.judge import JudgedDay, routine_days
 from hearthbeat.models import Models, shipped_verdict
 from hearthbeat.monitor import Monitor
@@ -23,7 +23,7 @@ from hearthbeat.service.watching.marking import Fittings, Marker
 from hearthbeat.service.watching.shared import outages_of
 from hearthbeat.sources.home import Home
 from hearthbeat.timeline.frame import DAY_US, from_us
-from hearthbeat.verdict.decide import Verdict, decide, limits_for
+from hearthbeat.verdict.decide import Verdict, decide
 from hearthbeat.views.alerts import DelayView, delay_view
 from hearthbeat.watch.alerts import Audience
 from hearthbeat.watch.outages import Outage
@@ -40,12 +40,14 @@ def by_each_method(
 
     day, learned, verdicts = judged[-1].day, routine_days(judged[:-1]), {}
     for method in list(Method)[1:]:
-        detector = detector_for(method, home, shipped_verdict())
+        detector = recipe_for(method).detector(home, shipped_verdict())
         # Only the GRU's latest fit counts, and each takes a second.
         refits = max(len(learned) - DEVELOPMENT_DAYS, 0) // TEST_DAYS
         for earlier in learned[refits * TEST_DAYS :] if method is Method.GRU else learned:
             detector.learn(earlier)
-        verdicts[method] = decide(day, detector.score(day), limits_for(method, sensitivity), None)
+        verdicts[method] = decide(
+            day, detector.score(day), recipe_for(method).limits(sensitivity), None
+        )
     return verdicts
 
 

@@ -9,6 +9,7 @@ from threading import Lock
 from typing import Any
 
 import sqlalchemy as sa
+from filelock import FileLock, Timeout
 
 from hearthbeat.errors import InputError, StoreError
 from hearthbeat.folders import private_folder
@@ -18,7 +19,7 @@ from hearthbeat.service.store.records import NOBODY, Records
 
 FILE_NAME = "hearthbeat.db"
 PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
-WAIT_SECONDS = 30
+WAIT_SECONDS, MIGRATING_LOCK = 30, 0x68656172
 UNAVAILABLE = sa.exc.OperationalError, sa.exc.InternalError  # the second, after that timeout
 ALREADY_SERVED = "Hearthbeat is already serving this store; stop it first."
 
@@ -74,6 +75,8 @@ def _postgresql_engine(url: str, name: str) -> sa.Engine:
 
 def migrate(engine: sa.Engine) -> None:
     with engine.execution_options(writes=True).begin() as connection:
+        if connection.dialect.name == "postgresql":  # processes may start together
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATING_LOCK)))
         stored = sa.inspect(connection).has_table("alembic_version") and connection.scalar(
             sa.text("SELECT version_num FROM alembic_version")
         )
@@ -145,8 +148,6 @@ class Store:
     @contextmanager
     def served(self) -> Iterator[None]:
         """Only PostgreSQL can show which of several processes are still there."""
-        from filelock import FileLock, Timeout
-
         with ExitStack() as stack:
             try:
                 if self.is_sqlite:

@@ -18,8 +18,10 @@ from hearthbeat.service.store.deafness import ALIVE_EVERY_US, lose_links
 from hearthbeat.service.store.homes import held
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.timeline.frame import MINUTE_US
+from hearthbeat.watch.outages import MIN_HOMES, witnesses
 
 LEASE_US, SHARED_BEAT_US = MINUTE_US, 5 * SECOND_US
+RECONNECTS_WITHIN_US = 3 * SECOND_US  # after the database has restarted
 GIVEN_AT_A_TIME = 1000
 HOME, SERVER = schema.homes.c, schema.servers.c
 
@@ -43,7 +45,9 @@ class Leases:
         self._store, self.number, self.homes = store, 0, frozenset[int]()
         self._leaving: set[int] = set()
         self._beats: dict[int, tuple[int, int]] = {}  # each server's, and when they last rose
-        self._due_us = 0
+        self._absent_us: dict[int, int] = {}
+        self._others: list[Row] = []
+        self._due_us = self._looked_us = self._watched_us = 0
         mark = store.folder / "folder-id"
         with store.writing() as records:
             self._others = others = self._living(records, records.all(schema.servers))
@@ -70,8 +74,14 @@ class Leases:
         """The oldest process does what must be done only once."""
         return bool(records.connection.scalar(sa.select(sa.func.min(SERVER.id))) == self.number)
 
+    def _watched_for_us(self) -> int:
+        """Time in which this one was stopped or cut off says nothing of the others."""
+        last_us, self._looked_us = self._looked_us, self._store.clock.elapsed_us()
+        self._watched_us += min(self._looked_us - last_us, SHARED_BEAT_US)
+        return self._watched_us
+
     def _living(self, records: Records, servers: Sequence[Row]) -> list[Row]:
-        elapsed_us, store = self._store.clock.elapsed_us(), self._store
+        elapsed_us, store = self._watched_for_us(), self._store
         others = [own for own in servers if own.name != store.name]
         self._beats = {
             own.id: seen
@@ -80,26 +90,47 @@ class Leases:
             for own in others
         }
         connected = store.connected(records) if others else set()
-        return [
-            own
+        self._absent_us = {
+            own.id: self._absent_us.get(own.id, elapsed_us)
             for own in others
-            if own.name in connected and elapsed_us - self._beats[own.id][1] < LEASE_US
-        ]
+            if own.name not in connected
+        }
+        known = {own.id for own in self._others}
+
+        def lives(server: Row) -> bool:
+            absent_us = self._absent_us.get(server.id)
+            may_return = server.id in known and elapsed_us - (absent_us or 0) < RECONNECTS_WITHIN_US
+            has_beaten = elapsed_us - self._beats[server.id][1] < LEASE_US
+            return has_beaten and (absent_us is None or may_return)
+
+        return list(filter(lives, others))
 
     def _take_share(self, records: Records, linked: Collection[int]) -> None:
-        homes = records.connection.execute(sa.select(HOME.id, HOME.server).order_by(HOME.id)).all()
-        share = ceil(len(homes) / (len(self._others) + 1))
-        own = [home for home, server in homes if server == self.number]
-        free = [home for home, server in homes if server is None][: max(share - len(own), 0)]
+        """The first process also has the witnesses, since an outage is found from all of them."""
+        query = sa.select(*HOME["id", "server", "live_us"]).order_by(HOME.id)
+        homes = records.connection.execute(query).all()
+        live = [home.id for home in homes if home.live_us and self._others]
+        pinned = set(witnesses(live)) if len(live) >= MIN_HOMES else set()
+        rest = [home for home in homes if home.id not in pinned]
+        share = ceil(len(rest) / (len(self._others) + 1))
+        own = [home.id for home in rest if home.server == self.number]
+        free = [home.id for home in rest if home.server is None][: max(share - len(own), 0)]
+        surplus = own[share:]
+        is_wanted = (HOME.id <= max(free, default=0)) & HOME.id.not_in(pinned)
+        if self.is_first(records):
+            is_wanted |= HOME.id.in_(pinned)
+        else:
+            surplus += [
+                home.id for home in homes if home.id in pinned and home.server == self.number
+            ]
+        records.change_all(schema.homes, HOME.server.is_(None), is_wanted, server=self.number)
         # A link stops first, or its goodbye to the broker could follow the next one's greeting.
-        given = {*[home for home in own[share:] if home not in linked][:GIVEN_AT_A_TIME]}
-        self._leaving = {*own[share:]} - given
-        if given:
+        if given := [home for home in surplus if home not in linked][:GIVEN_AT_A_TIME]:
             _hand_back(records, HOME.id.in_(given), records.now_us)
-        if free:
-            is_free = HOME.server.is_(None), HOME.id <= free[-1]
-            records.change_all(schema.homes, *is_free, server=self.number)
-        self.homes = frozenset({*own, *free} - given)
+        self._leaving = {*surplus} - {*given}
+        self.homes = frozenset(
+            records.connection.scalars(sa.select(HOME.id).filter_by(server=self.number))
+        )
 
     def _beat(self, records: Records, linked: Collection[int]) -> None:
         in_turn = schema.servers.select().order_by(SERVER.id).with_for_update()

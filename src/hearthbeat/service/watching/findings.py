@@ -34,7 +34,7 @@ SAME_WITHIN_US = {
 SENSOR_ALERTS_ALIKE = 0.8
 # What was said of the first weeks that are still kept rested on events that no longer are.
 LEARNED_FROM_US = 35 * DAY_US
-RESUMES_IN_US = 3 * MINUTE_US
+RESUMES_IN_US, EXCUSING = 3 * MINUTE_US, (Source.PAUSE, Source.IMPORT)
 NEED_A_PERSON = set(AlertKind) - {*MORNING_KINDS, AlertKind.SENSOR}
 
 
@@ -137,7 +137,7 @@ def _found_again(records: Records, home: Row, row: Row, found: dict[str, Any]) -
 def _is_excused(records: Records, home: Row, alert: Alert, is_open: bool) -> bool:
     """What is raised in a pause, or between a file and going live, counts only if it lasts."""
     for gap in gaps_from(records, home.id, alert.time_us - RESUMES_IN_US):
-        if gap.source not in (Source.PAUSE, Source.IMPORT) or alert.time_us < gap.start_us:
+        if gap.source not in EXCUSING or alert.time_us < gap.start_us:
             continue
         counts_us = gap.end_us + RESUMES_IN_US if gap.end_us else (home.live_us or 0) + BLIND_FOR_US
         if alert.kind not in MORNING_KINDS and (not is_open or records.now_us < counts_us):

@@ -15,7 +15,13 @@ from hearthbeat.service.store.presents import as_stored, unseen
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.watching.backlog import Backlog
 from hearthbeat.service.watching.checkpoints import KEPT
-from hearthbeat.service.watching.findings import RESUMES_IN_US, Findings, has_said_more, settle
+from hearthbeat.service.watching.findings import (
+    EXCUSING,
+    RESUMES_IN_US,
+    Findings,
+    has_said_more,
+    settle,
+)
 from hearthbeat.service.watching.learning import (
     LAG_US,
     Learned,
@@ -99,7 +105,7 @@ class LiveHome:
         before, self.present = self.present.open_alerts, learned.monitor.present()
         self._backlog.caught_up()
         is_same = self._is_settled and not self._found and before == self.present.open_alerts
-        is_excusing = any(gap.source in (Source.PAUSE, Source.IMPORT) for gap in lately)
+        is_excusing = any(gap.source in EXCUSING for gap in lately)
         paused_us = max((gap.end_us for gap in lately if gap.source == Source.PAUSE), default=0)
         if not self.live_us:
             self._keep(learned.monitor.preview())
@@ -114,7 +120,9 @@ class LiveHome:
             records.change(schema.homes, home.id, **changes)
         self._found, self._is_settled = Findings(), True
 
-    def _plan(self, home: Row, learned: Learned, now_us: int, tick_us: int) -> None:
+    def _plan(
+        self, home: Row, learned: Learned, gaps: Sequence[Row], now_us: int, tick_us: int
+    ) -> None:
         """`now_us` is when the step began."""
         clock, zone = self._store.clock, ZoneInfo(home.timezone)
         elapsed_us = clock.elapsed_us() - min(max(clock.now_us() - now_us, 0), SECOND_US)
@@ -129,7 +137,16 @@ class LiveHome:
         )
         self.due_us = min([elapsed_us + wait_us, *map(once_past_us, closings)])
         news = self.present.news_due
-        self.alarm_us = once_past_us(to_us(news)) if news else NEVER_US
+        # What was raised in a pause, or before going live, counts once it has lasted.
+        ends_us = (gap.end_us for gap in gaps if gap.end_us and gap.source in EXCUSING)
+        resuming_us = (
+            us - LAG_US
+            for end_us in ends_us
+            for us in (end_us, end_us + RESUMES_IN_US)
+            if us > now_us
+        )
+        alarms_us = [*resuming_us, *([to_us(news)] if news else [])]
+        self.alarm_us = min(map(once_past_us, alarms_us), default=NEVER_US)
         if not (self.live_us or self.is_behind):
             self.rest()
 
@@ -169,4 +186,4 @@ class LiveHome:
         if not (self.is_behind or is_short):
             since_us = reached_us - 2 * RESUMES_IN_US
             self._settle(learned, [g for g in gaps if (g.end_us or NEVER_US) >= since_us], tick_us)
-        self._plan(home, learned, now_us, tick_us)
+        self._plan(home, learned, gaps, now_us, tick_us)

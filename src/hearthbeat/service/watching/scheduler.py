@@ -18,9 +18,9 @@ from hearthbeat.service.store.leases import Leases
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.watching.learning import LAG_US, Teaching
 from hearthbeat.service.watching.live_home import LiveHome
-from hearthbeat.service.watching.shared import revise_outages
+from hearthbeat.service.watching.shared import find_breaks, found_breaks, revise_outages
 from hearthbeat.timeline.frame import HOUR_US, MINUTE_US, NEVER_US
-from hearthbeat.watch.outages import MIN_HOMES, SLOT_US
+from hearthbeat.watch.outages import MIN_HOMES, SLOT_US, witnesses
 from hearthbeat.wording import say
 
 # A round's time for each queue. News gets least, since what it leaves waiting is taken in together.
@@ -125,12 +125,20 @@ class Scheduler:
     def _look_for_outages(self) -> None:
         """Before any home's clock passes the slot, because one holds back alerts of stillness."""
         slot_us = (self._store.clock.now_us() - LAG_US) // SLOT_US * SLOT_US
-        homes = self._homes.items() if slot_us != self._slot_us else ()
-        hearings = {
-            number: own.hearing for number, own in homes if own.live_us and own.is_caught_up
-        }
-        if len(hearings) >= MIN_HOMES:
-            revise_outages(self._store, hearings, slot_us)
+        if slot_us == self._slot_us or not (
+            len(self._homes) >= MIN_HOMES or self._leases.has_others
+        ):
+            return
+        live = {number: own for number, own in self._homes.items() if own.live_us}
+        hearings = {number: own.hearing for number, own in live.items() if own.is_caught_up}
+        with self._store.reading() as records:
+            is_first, breaks = self._leases.is_first(records), found_breaks(records, slot_us)
+        if is_first:
+            # A few of the witnesses would take back what all of them had found.
+            is_early = any(live[n].is_behind and n not in self._broken for n in witnesses(live))
+            breaks = None if is_early else find_breaks(self._store, hearings, slot_us)
+        if breaks is not None:
+            revise_outages(self._store, hearings, breaks, slot_us)
             self._slot_us = slot_us
 
     def _for_a_while(self, numbers: Iterable[int], seconds: float) -> bool:

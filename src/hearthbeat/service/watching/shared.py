@@ -1,7 +1,7 @@
 """Outages that the live homes share."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,15 @@ from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.timeline.frame import DAY_US, HOUR_US
-from hearthbeat.watch.outages import SLOT_US, Hearing, Outage, outages_among
+from hearthbeat.watch.outages import (
+    MIN_HOMES,
+    SLOT_US,
+    Break,
+    Hearing,
+    Outage,
+    breaks_among,
+    witnesses,
+)
 from hearthbeat.watch.quiet_spells import HISTORY_DAYS
 
 REVISED_FOR_US = 7 * DAY_US
@@ -62,20 +70,39 @@ def keep_outages(records: Records, home: int, outages: Iterable[Outage], span: r
     judge_again(records, home, min(late | (before - after), default=records.now_us + 1))
 
 
-def revise_outages(store: Store, hearings: Mapping[int, Hearing], until_us: int) -> None:
-    """Those of the last week, in these homes."""
-    heard = {str(home): own for home, own in hearings.items() if len(own.heard_us)}
-    found = outages_among(heard, until_us, first_us := until_us - REVISED_FOR_US)
+def find_breaks(store: Store, hearings: Mapping[int, Hearing], until_us: int) -> list[Break] | None:
+    """Those of the last week, which are left for other processes. None with too few homes."""
+    heard = [
+        hearings[home] for home in witnesses(n for n, own in hearings.items() if len(own.heard_us))
+    ]
+    if len(heard) < MIN_HOMES:
+        return None
+    breaks = [
+        own for own in breaks_among(heard, until_us) if own.found_us >= until_us - REVISED_FOR_US
+    ]
     with store.writing() as records:
-        stored = defaultdict(list)
+        records.set_fact("breaks", [until_us, breaks])
+    return breaks
+
+
+def found_breaks(records: Records, until_us: int) -> list[Break] | None:
+    """None until the first process has found them."""
+    found_us, breaks = records.fact("breaks") or (0, [])
+    return [Break(*own) for own in breaks] if found_us >= until_us else None
+
+
+def revise_outages(
+    store: Store, hearings: Mapping[int, Hearing], breaks: Sequence[Break], until_us: int
+) -> None:
+    found = {home: hearing.outages(breaks) for home, hearing in hearings.items()}
+    stored, first_us = defaultdict(list), until_us - REVISED_FOR_US
+    with store.reading() as records:
         for row in records.all(schema.outages, schema.outages.c.found_us >= first_us):
             stored[row.home].append(_outage(row))
+    if not (differing := {home for home, own in found.items() if own != stored[home]}):
+        return
+    with store.writing() as records:
         live = sa.select(*schema.homes.c["id", "live_us"]).order_by("id")
         for home, live_us in records.connection.execute(live).all():
-            if (outages := found.get(str(home))) is not None:
-                span = range(max(first_us, live_us), until_us)
-                old, new = (
-                    [o for o in own if o.found_us >= span.start] for own in (stored[home], outages)
-                )
-                if old != new:
-                    keep_outages(records, home, new, span)
+            if home in differing:
+                keep_outages(records, home, found[home], range(max(first_us, live_us), until_us))

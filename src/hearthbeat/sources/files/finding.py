@@ -168,9 +168,9 @@ class Finder:
             )
             for path in (Path(root, name) for name in sorted(names)):
                 within = path.relative_to(folder)
-                if self._is_wanted(str(path), within) and path.is_file():
+                if self._is_wanted(str(path), within) and (path.is_file() or not path.exists()):
                     with self.trying(file := File.at(path, group or _group(within))):
-                        yield from self._unzipped(file)
+                        yield from list(self._unzipped(file))
 
     def _unzipped(self, file: File, group: str | None = None) -> Iterator[File]:
         if file.format is not Format.ZIP or file.is_gzipped:
@@ -240,7 +240,7 @@ class Finder:
                 found += self._in_folder(path, group)
                 continue
             with self.trying(file := self._from_pipe(path) if is_pipe else File.at(path)):
-                found += self._unzipped(file, group)
+                found += list(self._unzipped(file, group))
         beside = {f"{file.name}-{suffix}" for file in found for suffix in ("wal", "shm")}
         files = list({file.name: file for file in found if file.name not in beside}.values())
         for file in files:
