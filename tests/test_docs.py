@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import polars as pl
 import pytest
 import typer
 from homes import labelled, plain_days, table
@@ -110,3 +111,24 @@ def test_the_dashboard_s_roster_is_read(served):
         "/settings/upload", {"files": ("a.csv", blocks("dashboard", "csv")[0].encode())}
     )
     assert "Homes added: 2. Recipients set: 3." in reply.text
+
+
+def test_the_programme_s_command_runs(command, tmp_path):
+    (tmp_path / "region").mkdir()
+    for number in range(2):
+        rows = table(plain_days(2)).with_columns(home=pl.lit(f"home{number}"))
+        rows.write_csv(tmp_path / "region" / f"{number}.csv")
+    assert "of 2 homes" in command(*shlex.split(blocks("programme", "sh")[0])[1:]).stdout
+
+
+@pytest.mark.parametrize(
+    "path", [*sorted(DOCS.glob("*.md")), DOCS.parent / "README.md"], ids=lambda path: path.stem
+)
+def test_every_link_leads_somewhere(path):
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+        assert (target := path.parent / (name or path.name)).exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings
+            ]
