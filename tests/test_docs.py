@@ -126,7 +126,8 @@ def test_the_programme_s_command_runs(command, tmp_path):
 )
 def test_every_link_leads_somewhere(path):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
-        assert (target := path.parent / (name or path.name)).exists(), name
+        target = path.parent / (name or path.name)
+        assert target.exists(), name
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [
