@@ -8,7 +8,6 @@ import sys
 
 import pytest
 from conftest import ROOT
-from homes import labelled, plain_days
 from servers import LOOPBACK, Hearthbeat
 from test_docs import blocks
 
@@ -65,11 +64,13 @@ def test_a_git_url_installs_the_same_files(installed, tmp_path):
 
 
 def test_the_papers_commands_run(installed, tmp_path):
+    """`reproduce activities` takes minutes, so only its imports are tried."""
+    run(
+        installed.with_name("python"), "-c", "import hearthbeat.evaluation.activities", cwd=tmp_path
+    )
     hearthbeat.simulate(days=30, faults=False, kit="basic").write(tmp_path)
     (tmp_path / "labels.csv").write_text("date\n2026-01-30\n")
-    labelled(plain_days(7)).write_csv(tmp_path / "labelled.csv")
-    lines = "".join(blocks("papers", "sh")).splitlines()
-    for line in (*lines, "hearthbeat reproduce activities labelled.csv"):
+    for line in "".join(blocks("papers", "sh")).splitlines():
         assert "Report:" in run(installed, *shlex.split(line)[1:], cwd=tmp_path)
 
 

@@ -1,4 +1,7 @@
-"""The other commands on files, and their library calls, on one month of one home and on more."""
+"""The other commands on files, and their library calls, on one month of one home and on more.
+
+Takes `activities`, to add `reproduce activities`, which takes minutes for any file.
+"""
 
 import subprocess
 import sys
@@ -32,8 +35,8 @@ def measure(folder: Path, homes: int, days: int) -> None:
         (("inspect", events), ("read", events)),
         *[((name, path),) * 2 for name, path in (("evaluate", events), ("train", with_labels))],
         *[(("reproduce", paper, events),) * 2 for paper in ("gru", "markers", "forest", "habits")],
-        (("reproduce", "activities", with_labels),) * 2,
     ]
+    features += [(("reproduce", "activities", with_labels),) * 2] * ("activities" in sys.argv)
     print(f"| {homes} × {days} days | Command | Peak | Library |")
     for number, (words, call) in enumerate(features):
         seconds, peak = command(*words, "--out", folder / f"out-{days}-{number}")

@@ -35,6 +35,7 @@ from hearthbeat.service.web.server import serve
 from hearthbeat.timeline.frame import DAY_US, to_us
 
 NIGHT_ENDS = datetime(2026, 2, 15, 6, tzinfo=UTC)
+ALLOWED = timedelta(minutes=5)
 LIVES, DAYS, EVENTS_A_DAY, DOORS, POSTERS = 24, 60, 400, 100, 8
 HOME, EVENT = schema.homes.c, schema.events.c
 
@@ -123,7 +124,7 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     folder.chmod(0o711)
     url = stack.enter_context(PostgreSQL(folder / "pg")).new_database() if processes else None
-    start = NIGHT_ENDS - timedelta(seconds=30 + 0.028 * homes / max(processes, 1) ** 0.5)
+    start = NIGHT_ENDS - timedelta(seconds=30 + 0.034 * homes / max(processes, 1) ** 0.5)
     webhook = stack.enter_context(closing(Webhook()))
     own = stack.enter_context(closing(Served(folder / "data", url, webhook, start)))
     learn_lives(own)
@@ -143,12 +144,14 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
     client = stack.enter_context(
         httpx2.Client(base_url=running[-1].url, trust_env=False, timeout=60)
     )
-    apart = timedelta(seconds=max(homes / 3000, 0.5))
+    apart = timedelta(seconds=max(homes / 3400, 0.5))
     dues = doors_left_open(own, client, DOORS, NIGHT_ENDS + timedelta(seconds=10), apart)
     until(lambda: not count(own, HOME.present.is_(None)), 3600, 1)
     print(
         f"{homes:,} homes watched {time.perf_counter() - began:.0f} s after the start", flush=True
     )
+    if own.clock.now() > NIGHT_ENDS:
+        sys.exit("That was past 06:00; this machine needs an earlier start.")
     time.sleep(max((NIGHT_ENDS - own.clock.now()).total_seconds() - 10, 0))
 
     stop, pool = Event(), stack.enter_context(ThreadPoolExecutor(POSTERS + 1))
@@ -157,8 +160,11 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
     posters = [pool.submit(keep_posting, own, next(urls), homes, stop, n) for n in range(POSTERS)]
     messages = pool.submit(time_messages, own, client, dues)
     yesterday = schema.verdicts.c.date == NIGHT_ENDS.date() - timedelta(1)
-    until(lambda: count(own, yesterday) >= homes, 3600, 2)
-    print(f"All verdicts {(own.clock.now() - NIGHT_ENDS).total_seconds():.0f} s after 06:00")
+    until(
+        lambda: count(own, yesterday) >= homes or own.clock.now() >= NIGHT_ENDS + ALLOWED, 3600, 2
+    )
+    passed = (own.clock.now() - NIGHT_ENDS).total_seconds()
+    print(f"{count(own, yesterday):,} verdicts {passed:.0f} s after 06:00")
     print(messages.result())
     stop.set()
     seconds = np.concatenate([poster.result() for poster in posters])
@@ -167,8 +173,13 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
         f"{1000 * np.percentile(seconds, 99):.0f} ms at p99; peak "
         f"{' + '.join(f'{peak_mb(process):,.0f}' for process in running)} MB"
     )
-    sizes = [path.stat().st_size for path in own.store.checkpoints.glob(f"{homes}/*.*")]
-    print(f"A checkpoint: {max(sizes) / 1024:.0f} KB")
+    home = own.store.checkpoints / str(homes)
+    state, month = (
+        max(path.stat().st_size for path in folder.glob("*.*")) for folder in (home, home / "days")
+    )
+    print(
+        f"A checkpoint: {state / 1024:.0f} KB; a day: {month / NIGHT_ENDS.day / 1024:.0f} KB"
+    )
 
 
 if __name__ == "__main__":

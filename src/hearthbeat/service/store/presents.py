@@ -39,3 +39,8 @@ def fresh_present(home: Row, now_us: int) -> Present | None:
 def present_of(home: Row, now_us: int) -> Present:
     words = "unwatched" if home.live_us else "not_live"
     return fresh_present(home, now_us) or unseen(say(f"present.{words}"))
+
+
+def alert_due_us(home: Row) -> int:
+    """As it last stood; 0 if one is open or nothing is known."""
+    return int((home.present or {}).get("due_us") or 0)

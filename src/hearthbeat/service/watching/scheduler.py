@@ -15,6 +15,7 @@ from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.erasure import drop_checkpoints
 from hearthbeat.service.store.homes import local
 from hearthbeat.service.store.leases import Leases
+from hearthbeat.service.store.presents import alert_due_us
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.watching.learning import LAG_US, Teaching
 from hearthbeat.service.watching.live_home import LiveHome
@@ -43,7 +44,7 @@ class Scheduler:
         self._news: dict[int, None] = {}  # in the order in which it was seen
         self._broken: dict[int, int] = {}  # with the elapsed time at which to try again
         self._was_unwatched: dict[int, str | None] = {}
-        self._slot_us = 0
+        self._slot_us = self._awaited = 0
 
     def _is_done_with(self, home: Row) -> bool:
         """A home with only history is judged once, and again if its charts are gone."""
@@ -61,7 +62,7 @@ class Scheduler:
             return
         kept = self._leased & self._leases.homes if self._server == self._leases.number else set()
         with self._store.reading() as records:
-            columns = HOME["id", "live_us", "last_event_us", "judged_us", "timezone"]
+            columns = HOME["id", "live_us", "last_event_us", "judged_us", "timezone", "present"]
             homes = {home.id: home for home in records.connection.execute(sa.select(*columns))}
         for number in self._leased - kept:
             for own in (self._homes, self._in_memory, self._broken, self._was_unwatched):
@@ -69,7 +70,10 @@ class Scheduler:
             if number not in homes:
                 drop_checkpoints(self._store, number)
         self._server, self._leased = self._leases.number, self._leases.homes
-        for number in sorted((self._leased - kept) & homes.keys()):
+        # Catching up with thousands takes minutes, so those nearest to an alert go first.
+        for number in sorted(
+            (self._leased - kept) & homes.keys(), key=lambda n: (alert_due_us(homes[n]), n)
+        ):
             self._start(number)
             self._homes[number].live_us = homes[number].live_us
             if self._is_done_with(homes[number]):
@@ -122,6 +126,11 @@ class Scheduler:
             is_unseen = waited_us > FIRST_MOVEMENT_WITHIN_US and not own.present.last_movement
             self._report_unwatched(number, "no_movement" if is_unseen else None)
 
+    def _is_coming(self, number: int) -> bool:
+        return (
+            number in self._homes and self._homes[number].is_behind and number not in self._broken
+        )
+
     def _look_for_outages(self) -> None:
         """Before any home's clock passes the slot, because one holds back alerts of stillness."""
         slot_us = (self._store.clock.now_us() - LAG_US) // SLOT_US * SLOT_US
@@ -129,14 +138,16 @@ class Scheduler:
             len(self._homes) >= MIN_HOMES or self._leases.has_others
         ):
             return
+        if self._is_coming(self._awaited):
+            return
         live = {number: own for number, own in self._homes.items() if own.live_us}
         hearings = {number: own.hearing for number, own in live.items() if own.is_caught_up}
         with self._store.reading() as records:
             is_first, breaks = self._leases.is_first(records), found_breaks(records, slot_us)
         if is_first:
             # A few of the witnesses would take back what all of them had found.
-            is_early = any(live[n].is_behind and n not in self._broken for n in witnesses(live))
-            breaks = None if is_early else find_breaks(self._store, hearings, slot_us)
+            self._awaited = next(filter(self._is_coming, witnesses(live)), 0)
+            breaks = None if self._awaited else find_breaks(self._store, hearings, slot_us)
         if breaks is not None:
             revise_outages(self._store, hearings, breaks, slot_us)
             self._slot_us = slot_us
