@@ -177,9 +177,7 @@ def measure(stack: ExitStack, homes: int, processes: int) -> None:
     state, month = (
         max(path.stat().st_size for path in folder.glob("*.*")) for folder in (home, home / "days")
     )
-    print(
-        f"A checkpoint: {state / 1024:.0f} KB; a day: {month / NIGHT_ENDS.day / 1024:.0f} KB"
-    )
+    print(f"A checkpoint: {state / 1024:.0f} KB; a day: {month / NIGHT_ENDS.day / 1024:.0f} KB")
 
 
 if __name__ == "__main__":
