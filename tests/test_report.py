@@ -3,6 +3,7 @@ import re
 import polars as pl
 import pytest
 from homes import analysed, at, plain_days, table, without
+from playwright.sync_api import expect
 
 import hearthbeat
 
@@ -65,7 +66,7 @@ def test_homes_are_ranked_and_their_names_stay_text(page, tmp_path):
     assert page.locator(".homes h3").all_inner_texts() == [HOSTILE, "Annex"]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.locator(".homes a").first.click()
-    assert page.locator("h1").inner_text() == HOSTILE
+    expect(page.locator("h1")).to_have_text(HOSTILE)
     assert page.locator("script").count() == 0
 
 
@@ -73,7 +74,7 @@ def test_a_notebook_shows_the_report(page):
     page.set_content(analysed(LATE)._repr_html_())
     frame = page.frame_locator("iframe")
     frame.get_by_label("Mon 19 January: Usual").click()
-    assert frame.locator("#day-2026-01-19").is_visible()
+    expect(frame.locator("#day-2026-01-19")).to_be_visible()
 
 
 def test_a_single_event_gives_a_report_that_says_what_it_lacks(tmp_path):
