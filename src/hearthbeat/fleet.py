@@ -52,7 +52,6 @@ class Member:
     recording: Callable[[], Recording]
     source: str
     notes: tuple[str, ...]
-    events: int
     last_day: date
     last_heard_us: int
     last_activity: datetime
@@ -71,7 +70,6 @@ def _surveyed(make: Maker, shelf: Shelf, is_alone: bool) -> tuple[Member | str, 
         recording=shelf.put([recording])[0],
         source=recording.source,
         notes=recording.notes,
-        events=len(events),
         last_day=recording.dates[-1],
         last_heard_us=to_us(events["time"].filter(events["value"].is_not_null())[-1]),
         last_activity=recording.last_activity,

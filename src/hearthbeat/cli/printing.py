@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hearthbeat.sources.home import Home
     from hearthbeat.writing import Brief
 
-LATEST_SHOWN, SOME_BROKEN = 5, 3
+SOME_BROKEN = 3
 
 
 def show(text: str = "", *, err: bool = False) -> None:
@@ -45,6 +45,8 @@ def show_sensors(homes: Sequence["Home"]) -> None:
 
 
 def show_analysis(run: "Run", briefs: Sequence["Brief"], out: Path, report: bool) -> None:
+    from hearthbeat.writing import LATEST_KEPT
+
     def where(brief: "Brief") -> str:
         return "" if run.is_alone else f"{brief.home.name}, "
 
@@ -57,14 +59,14 @@ def show_analysis(run: "Run", briefs: Sequence["Brief"], out: Path, report: bool
     show(f"Days{homes}: {', '.join(f'{count} {status}' for count, status in counts)}.")
     if unusual := [(day, where(b), reasons) for b in briefs for day, reasons in b.unusual]:
         show("Latest unusual days:")
-    for day, home, reasons in sorted(unusual)[-LATEST_SHOWN:]:
+    for day, home, reasons in sorted(unusual)[-LATEST_KEPT:]:
         show(f"  {home}{wording.day_name(day, 'full')}: {reasons}")
     if alerts := [(time, where(b), message) for b in briefs for time, message in b.alerts]:
         show("Latest alerts that would have been sent:")
-    for time, home, message in sorted(alerts)[-LATEST_SHOWN:]:
+    for time, home, message in sorted(alerts)[-LATEST_KEPT:]:
         show(f"  {home}{wording.moment(time)}: {message}")
     silent = (brief for brief in briefs if run.has_fallen_silent(brief.last_activity))
-    for brief in nlargest(LATEST_SHOWN, silent, key=lambda brief: brief.last_activity):
+    for brief in nlargest(LATEST_KEPT, silent, key=lambda brief: brief.last_activity):
         show(f"{brief.home.name}: {say('homes.silent', since=wording.moment(brief.last_activity))}")
     if run.is_alone:
         show(say("summary.last_activity", time=wording.moment(run.last_activity)))
