@@ -13,6 +13,7 @@ from test_live_sources import is_connected
 from hearthbeat.service.inputs.history import import_history
 from hearthbeat.service.store import events
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Heard, Meaning, batch_of
 from hearthbeat.service.watching.shared import keep_outages
 from hearthbeat.timeline.frame import to_us
 from hearthbeat.watch.outages import Outage
@@ -32,16 +33,16 @@ def zigbee(served, tmp_path):
         served.api("PUT", "/homes/1/sources/mqtt", {"url": f"mqtt://127.0.0.1:{broker.port}"})
         served.clock.advance(FELL_AT - at(0, "00:00"))
         heard = (
-            events.Heard(
+            Heard(
                 to_us(utc(t)),
                 f"{name} {'contact' if 'Door' in name else 'occupancy'}",
                 value,
-                events.Meaning.STATE,
+                Meaning.STATE,
             )
             for t, name, value in [*with_states(FELL), (at(14, "09:00"), "Fridge Door", "off")]
         )
         with served.store.writing() as records:
-            events.add_events(records, 1, events.batch_of(heard), Source.MQTT)
+            events.add_events(records, 1, batch_of(heard), Source.MQTT)
         served.until(lambda: is_connected(served))
         served.wait(seconds=7)
         yield broker

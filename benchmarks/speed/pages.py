@@ -10,15 +10,15 @@ from pathlib import Path
 
 import httpx2
 import numpy as np
-import polars as pl
 from servers import until
-from service import peak_mb, serving
+from service import as_batch, peak_mb, serving
 from serving import Served
 from timing import command, simulated
 
 import hearthbeat
-from hearthbeat.service.store.events import add_events, prepared
+from hearthbeat.service.store.events import add_events
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Event
 
 ROUNDS, LIVES = 40, 8
 SHARED = ("/homes", "/homes?q=home+7", "/homes?page=9", "/faults", "/settings", "/labels.csv")
@@ -34,13 +34,10 @@ OF_A_HOME = (
 WORKED_OUT = ("/days/{day}/methods", "/set-up/sensitivity")
 
 
-def life(days: int, seed: int) -> pl.DataFrame:
+def life(days: int, seed: int) -> list[Event]:
     start = date.today() - timedelta(days)
     rows = hearthbeat.simulate(days=days + 1, seed=seed, kit="basic", start=start).events
-    heard = rows.select(
-        "sensor", "value", time_us=pl.col("time").dt.epoch("us"), meaning=0, hint=pl.lit("")
-    )
-    return prepared(heard.filter(pl.col("time_us") < time.time() * 1e6))
+    return as_batch(rows, time.time() * 1e6)
 
 
 def time_pages(own: Served, client: httpx2.Client, homes: int, days: int) -> None:

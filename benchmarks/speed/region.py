@@ -18,17 +18,16 @@ from threading import Event
 
 import httpx2
 import numpy as np
-import polars as pl
 import sqlalchemy as sa
 from servers import Hearthbeat, PostgreSQL, Webhook, until
-from service import doors_left_open, peak_mb, post, time_messages
+from service import as_batch, doors_left_open, peak_mb, post, time_messages
 from serving import Served
 
 import hearthbeat
 from hearthbeat.service.clock import Clock
 from hearthbeat.service.store import schema, tokens
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import add_events, prepared
+from hearthbeat.service.store.events import add_events
 from hearthbeat.service.store.gaps import Source
 from hearthbeat.service.watching.learning import Learner
 from hearthbeat.service.web.server import serve
@@ -66,13 +65,9 @@ def learn_lives(own: Served) -> None:
         rows = hearthbeat.simulate(
             days=DAYS + 1, seed=300 + seed, kit="basic", start=start, faults=False
         ).events
-        heard = rows.select(
-            "sensor", "value", time_us=pl.col("time").dt.epoch("us"), meaning=0, hint=pl.lit("")
-        )
         home = own.add_home(f"Life {seed}", "Europe/London")
         with own.store.writing() as records:
-            past = heard.filter(pl.col("time_us") < records.now_us)
-            add_events(records, home, prepared(past), Source.HTTP)
+            add_events(records, home, as_batch(rows, records.now_us), Source.HTTP)
     own.go_to(own.clock.now())
 
 

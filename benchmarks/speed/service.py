@@ -21,6 +21,7 @@ from servers import Hearthbeat, Mosquitto, PostgreSQL, Webhook, until
 from serving import Served
 
 import hearthbeat
+from hearthbeat.service.store.heard import Event, Heard, Meaning, batch_of
 
 BATCH, HOMES, MESSAGES = 1000, 200, 30_000
 DOOR_LIMIT = timedelta(minutes=90)  # by day, in a home's first week
@@ -44,6 +45,11 @@ def serving(database: PostgreSQL | None) -> Iterator[tuple[Served, Hearthbeat, h
 def post(own: Served, client: httpx2.Client, home: int, events: list[dict]) -> None:
     headers = {"Authorization": f"Bearer {own.tokens[home]}"}
     client.post(f"/api/homes/{home}/events", json=events, headers=headers).raise_for_status()
+
+
+def as_batch(events: pl.DataFrame, until_us: float) -> list[Event]:
+    rows = events.select(pl.col("time").dt.epoch("us"), "sensor", "value").iter_rows()
+    return batch_of(Heard(*row, Meaning.EITHER) for row in rows if row[0] < until_us)
 
 
 def peak_mb(process: Hearthbeat) -> float:

@@ -21,7 +21,7 @@ from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.reading import PathLike
 from hearthbeat.sources.rows import listed
-from hearthbeat.watch.outages import MIN_HOMES, Break, Hearing, breaks_among, witnesses
+from hearthbeat.watch.outages import Break, Hearing, breaks_among
 from hearthbeat.wording import say
 from hearthbeat.workers import Result
 from hearthbeat.writing import Brief, Output, write_results
@@ -93,17 +93,17 @@ def _analyze_one(
     monitor = Monitor(
         home, method=method, sensitivity=sensitivity, episodes=choices.episodes, models=models
     )
-    outages = Hearing.of(recording).outages(breaks) if breaks else []
+    outages = Hearing.of(home, recording.events).outages(breaks) if breaks else []
     with Progress(say("progress.analysing"), len(recording.events), shown=progress) as bar:
         return analyze_home(recording, monitor, bar, outages)
 
 
 def _shared_breaks(members: Sequence[Member]) -> list[Break]:
     heard = {member.home.name: member for member in members if not member.is_counted}
-    if len(heard) < MIN_HOMES:
-        return []
-    hearings = [Hearing.of(heard[name].recording()) for name in witnesses(heard)]
-    return breaks_among(hearings, max(member.last_heard_us for member in heard.values()))
+    until_us = max((member.last_heard_us for member in heard.values()), default=0)
+    return breaks_among(
+        heard, lambda name: Hearing.of(heard[name].home, heard[name].recording().events), until_us
+    )
 
 
 def _then(finish: Callable[[HomeAnalysis], Result], task: Callable[[], HomeAnalysis]) -> Result:

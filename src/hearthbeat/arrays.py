@@ -1,6 +1,6 @@
-"""Array types, and runs of equal minutes."""
+"""Array types, tables of arrays, and runs of equal minutes."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,24 @@ from numpy.typing import NDArray
 Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
+
+
+class Timed:
+    """For a dataclass of equally long arrays, the first of which holds ascending times."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def only(self, kept: Flags | Ints | slice) -> Self:
+        return type(self)(*[column[kept] for column in vars(self).values()])
+
+    def then(self, *later: Self) -> Self:
+        parts = zip(*[vars(own).values() for own in (self, *later)], strict=True)
+        return type(self)(*map(np.concatenate, parts))
+
+    def between(self, start_us: int, end_us: int) -> Self:
+        times_us = next(iter(vars(self).values()))
+        return self.only(slice(times_us.searchsorted(start_us), times_us.searchsorted(end_us)))
 
 
 def run_edges(values: NDArray[Any]) -> Ints:

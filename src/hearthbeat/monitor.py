@@ -1,16 +1,16 @@
 """One home's whole path, a day at a time. A history is the same steps, given many days at once."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from datetime import datetime
 
 import polars as pl
 
 from hearthbeat.judge import Judge, JudgedDay
 from hearthbeat.models import Models
-from hearthbeat.observer import Observer
+from hearthbeat.observer import Observer, copied
 from hearthbeat.options import EpisodeSource, Method, Sensitivity
 from hearthbeat.sources.home import Home
+from hearthbeat.sources.log import Log
 from hearthbeat.watch.alerts import MORNING_KINDS, Alert, AllClear
 from hearthbeat.watch.outages import Outage
 from hearthbeat.watch.present import Present
@@ -35,7 +35,10 @@ class Monitor:
         self.all_clears: list[AllClear] = []
 
     def feed(
-        self, events: pl.DataFrame, until: datetime | None = None, outages: Sequence[Outage] = ()
+        self,
+        events: pl.DataFrame | Log,
+        until: datetime | None = None,
+        outages: Sequence[Outage] = (),
     ) -> list[JudgedDay]:
         """Take in the events since the last call; return the days that nothing later can change.
 
@@ -51,7 +54,7 @@ class Monitor:
 
     def preview(self) -> list[JudgedDay]:
         """The days begun but not yet settled, as they look so far. Changes nothing."""
-        judge = deepcopy(self._judge)
+        judge = copied(self._judge)
         return [judge.take(s.day, s.episodes, s.notices) for s in self.observer.preview()]
 
     def present(self) -> Present:

@@ -22,6 +22,7 @@ from hearthbeat.routine.trail import Trail, trail_of
 from hearthbeat.routine.visits import find_visits
 from hearthbeat.sources.events import SCHEMA, Recording
 from hearthbeat.sources.home import Home
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.entrances import DoorTally
 from hearthbeat.timeline.frame import HOUR_US, OPENS, Frame, from_us, to_us
 from hearthbeat.timeline.minutes import build_timeline
@@ -64,7 +65,7 @@ class Observer:
         self.doors = DoorTally()
         self.levels = Levels()
         self._zone = ZoneInfo(home.timezone)
-        self._annotated = episodes == EpisodeSource.ANNOTATIONS
+        self._annotated = SCHEMA.to_frame() if episodes == EpisodeSource.ANNOTATIONS else None
         by_model = episodes == EpisodeSource.MODEL
         models = models or Models()
         general, own = models.general or shipped_general(), models.own_for(home)
@@ -76,38 +77,44 @@ class Observer:
         self._outages: Sequence[Outage] = ()
         # The watch may not know what the rest of a frame will teach.
         self._known: tuple[Flags, Ranges] | None = None
-        self._events = pl.DataFrame(schema=SCHEMA)
+        self._events = Log.none()
         self._as_signals: Signals | None = None
         self._next_day: date | None = None
         self._until_us = 0
         self._as_frame_opens = Activity.UNKNOWN
 
     def feed(
-        self, events: pl.DataFrame, until: datetime | None = None, outages: Sequence[Outage] = ()
+        self,
+        events: pl.DataFrame | Log,
+        until: datetime | None = None,
+        outages: Sequence[Outage] = (),
     ) -> list[SeenDay]:
         """As `Monitor.feed`, without verdicts."""
-        if events.schema != SCHEMA:
+        if not isinstance(events, Log) and events.schema != SCHEMA:
             raise InputError("Feed the `events` of a recording that `read` made.")
         if until and not until.tzinfo:
             raise InputError("`until` needs a time zone, as in datetime.now(UTC).")
         if len(events):
-            if to_us(events["time"][0]) < self._until_us:
-                raise InputError("Events must not be older than those already fed.")
-            self._next_day = self._next_day or events["time"][0].astimezone(self._zone).date()
-            self.watch = self.watch or HomeWatch(
-                self.home, to_us(events["time"][0]), *self._watching
-            )
-            self._events, self._as_signals = pl.concat([self._events, events], rechunk=True), None
-            self._until_us = to_us(events["time"][-1])
+            self._add(Log.of(self.home, events))
+        if self._annotated is not None and isinstance(events, pl.DataFrame):
+            self._annotated = pl.concat([self._annotated, events], rechunk=True)
         self._until_us = max(self._until_us, to_us(until) if until else 0)
         self.raised, self._outages = [], outages
         seen = list(self._observe(provisionally=False))
         if seen and self._next_day:
             opens_us = Frame.of(self._next_day, self._zone).start_us
-            keep = still_needed(from_us(opens_us, ZoneInfo("UTC")))
-            keep |= labels_in_force(opens_us) if self._annotated else False
-            self._events, self._as_signals = self._events.filter(keep), None
+            self._events, self._as_signals = still_needed(self.home, self._events, opens_us), None
+            if self._annotated is not None:
+                self._annotated = labels_in_force(self._annotated, opens_us)
         return seen
+
+    def _add(self, events: Log) -> None:
+        if (first_us := int(events.times_us[0])) < self._until_us:
+            raise InputError("Events must not be older than those already fed.")
+        self._next_day = self._next_day or from_us(first_us, self._zone).date()
+        self.watch = self.watch or HomeWatch(self.home, first_us, *self._watching)
+        self._events, self._as_signals = self._events.then(events), None
+        self._until_us = int(events.times_us[-1])
 
     def preview(self) -> list[SeenDay]:
         """The days begun but not yet settled, as they look so far. Changes nothing."""
@@ -138,7 +145,7 @@ class Observer:
         if not (self._next_day and self.watch):
             return
         signals = self._signals()
-        annotations = Annotations.of(self._events) if self._annotated else None
+        annotations = None if self._annotated is None else Annotations.of(self._annotated)
         last_day = from_us(self._until_us, self._zone).date()
         while self._next_day <= last_day:
             frame = Frame.of(self._next_day, self._zone)

@@ -51,11 +51,11 @@ def current_labels(times_us: list[int], labels: list[str | None]) -> list[str | 
     return current
 
 
-def labels_in_force(since_us: int) -> pl.Expr:
-    """The earlier events whose labels may still hold at `since_us`."""
+def labels_in_force(events: pl.DataFrame, since_us: int) -> pl.DataFrame:
+    """The events from `since_us` on, and the earlier ones whose labels may still hold then."""
     time_us = pl.col("time").dt.epoch("us")
     latest = time_us.filter(pl.col("label").is_not_null() & (time_us < since_us)).max()
-    return (time_us >= latest - LONGEST_OPEN_LABEL_US).fill_null(False)
+    return events.filter(time_us >= (latest - LONGEST_OPEN_LABEL_US).fill_null(since_us))
 
 
 @dataclass(frozen=True)

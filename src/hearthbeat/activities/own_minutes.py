@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from hearthbeat.activities.annotations import activity_of
@@ -13,6 +12,7 @@ from hearthbeat.activities.steady import steadied
 from hearthbeat.arrays import Flags, Ints, run_edges
 from hearthbeat.networks.layers import Array
 from hearthbeat.sources.home import Home
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.frame import MINUTE_US, Frame
 
 MOMENTS_A_MINUTE = 6
@@ -24,11 +24,12 @@ STILL_MINUTES = 30
 class OwnMinutes:
     """What a home's own recogniser makes of each minute of a frame."""
 
-    def __init__(self, own: OwnRecogniser, home: Home, events: pl.DataFrame, frame: Frame) -> None:
-        first, last = np.searchsorted(events["time"].to_physical(), [frame.start_us, frame.end_us])
+    def __init__(self, own: OwnRecogniser, home: Home, events: Log, frame: Frame) -> None:
         step = MINUTE_US // MOMENTS_A_MINUTE
         moments = np.arange(frame.start_us, frame.end_us, step) - MINUTE_US // 2 + step
-        chances = own.chances(home, events.slice(first, last - first), moments)
+        chances = own.chances(
+            home, events.between(frame.start_us, frame.end_us).table(home), moments
+        )
         self._chances = chances.reshape(len(frame), MOMENTS_A_MINUTE, -1).mean(axis=1).T
         self._names = np.array(own.labels, object)
         self._activity = np.array([activity_of(label) for label in own.labels])

@@ -1,7 +1,6 @@
 """The default source of episodes: the networks, joined with the rules."""
 
 import numpy as np
-import polars as pl
 
 from hearthbeat.activities.episodes import Activity, Doings
 from hearthbeat.activities.general import GeneralRecogniser
@@ -15,6 +14,7 @@ from hearthbeat.activities.steady import steadied
 from hearthbeat.arrays import Flags, minutes_since
 from hearthbeat.networks.layers import Array, Weights
 from hearthbeat.sources.home import Home, Room
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.minutes import Timeline
 from hearthbeat.timeline.thresholds import Thresholds
 
@@ -59,7 +59,7 @@ class Recogniser:
         self._general = GeneralRecogniser(home, general)
 
     def doings(
-        self, timeline: Timeline, events: pl.DataFrame, thresholds: Thresholds, began: Activity
+        self, timeline: Timeline, events: Log, thresholds: Thresholds, began: Activity
     ) -> Doings:
         away = find_outings(timeline, began == Activity.AWAY)
         chances = self._general.chances(timeline, away).T

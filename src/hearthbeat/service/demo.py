@@ -14,8 +14,9 @@ import polars as pl
 from hearthbeat.service.delivery.recipients import NewRecipient, add_recipient
 from hearthbeat.service.store import homes, users
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import Meaning, add_events, prepared
+from hearthbeat.service.store.events import add_events
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Heard, Meaning, batch_of
 from hearthbeat.simulation.twin import TIMEZONE, simulate
 from hearthbeat.timeline.frame import from_us
 
@@ -79,9 +80,9 @@ def _life(number: int, story: Story, now: datetime) -> pl.DataFrame:
     ).events
     events = _after_a_fall(events, now) if story is FALL else events
     return (_declining(events, now) if story is DECLINE else events).select(
+        pl.col("time").dt.epoch("us").alias("time_us"),
         "sensor",
         "value",
-        time_us=pl.col("time").dt.epoch("us"),
         meaning=pl.lit(Meaning.EITHER.value),
         hint=pl.lit(None, pl.String),
     )
@@ -130,7 +131,9 @@ def living(store: Store, show: Callable[[str], None]) -> Iterator[str]:
             due, lives[home] = events[:count], events[count:]
             if count:
                 with store.writing() as records:
-                    add_events(records, home, prepared(due), Source.HTTP)
+                    add_events(
+                        records, home, batch_of(map(Heard._make, due.iter_rows())), Source.HTTP
+                    )
 
     def keep_delivering() -> None:
         while not stopping.wait(EVERY_SECONDS):

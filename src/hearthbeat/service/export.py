@@ -39,7 +39,8 @@ def _events(records: Records, home: Row) -> list[pl.DataFrame]:
     parts, from_us = [], 0
     while from_us < NEVER_US:
         start_us = events.next_event_us(records, home.id, from_us) or NEVER_US
-        stored = events.stored_events(records, home.id, start_us, from_us := start_us + STRIDE_US)
+        rows = events.event_rows(records, home.id, start_us, from_us := start_us + STRIDE_US)
+        stored = pl.DataFrame(rows, events.STORED, orient="row")
         parts.append(
             stored.sort("time_us", "arrival").select(
                 time=time.dt.to_string(EVENT_TIME),

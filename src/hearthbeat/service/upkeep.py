@@ -14,7 +14,7 @@ from hearthbeat.service.delivery.courier import Courier
 from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.deafness import ALIVE_EVERY_US, lose_links, miss_posts
-from hearthbeat.service.store.events import Meaning
+from hearthbeat.service.store.heard import Meaning
 from hearthbeat.service.store.leases import Leases
 from hearthbeat.service.store.records import Records
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US

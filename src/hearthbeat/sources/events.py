@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -24,6 +25,7 @@ SCHEMA = pl.Schema(
 CLEARING_SHARE = 0.1
 SETTLING_AFTER_RESTART_US, OPEN_AGAIN_WITHIN_US = 5_000_000, 600_000_000
 _EVENTS = pl.Series("event", EVENT.categories, EVENT)
+Column = Any  # a Polars expression or a NumPy array
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,15 @@ def wall_clock(home: Home, *columns: str) -> pl.Expr:
     return pl.col(*columns).dt.convert_time_zone(home.timezone).dt.replace_time_zone(None)
 
 
-def is_activity(home: Home) -> pl.Expr:
+def shows_activity(is_change: Column, values: Column, moves: Column, is_contact: Column) -> Column:
     """A motion or presence sensor firing, or a door being opened or closed."""
-    sensor = pl.col("sensor")
-    fired = sensor.is_in(home.names(MOVEMENT_KINDS)) & (pl.col("value") > 0)
-    return (pl.col("event") == "change") & (fired | sensor.is_in(home.names(CONTACT_KINDS)))
+    return is_change & (moves & (values > 0) | is_contact)
+
+
+def is_activity(home: Home) -> pl.Expr:
+    kinds = (pl.col("sensor").is_in(home.names(own)) for own in (MOVEMENT_KINDS, CONTACT_KINDS))
+    active: pl.Expr = shows_activity(pl.col("event") == "change", pl.col("value"), *kinds)
+    return active
 
 
 def _tells_states(rows: pl.DataFrame, timezone: str) -> pl.Series:
@@ -100,13 +106,26 @@ def _is_change(values: Floats, times_us: Ints, kind: Kind) -> Flags:
     return changes
 
 
+def read_sensor(kind: Kind, times_us: Ints, numbers: Floats, fires: Flags) -> tuple[Floats, Flags]:
+    """One sensor's values, and which may be changes. One that `fires` is, whatever its state."""
+    if kind not in ACTIVITY_KINDS:
+        return numbers, _is_change(numbers, times_us, kind)
+    values = np.sign(np.maximum(numbers, 0))
+    return values, fires if fires.all() else fires | _is_change(values, times_us, kind)
+
+
+def value_and_event(values: Floats, is_change: Flags) -> tuple[pl.Series, pl.Series]:
+    events = np.where(np.isnan(values), np.uint8(2), ~is_change)  # in the order of `EVENT`
+    return pl.Series("value", values, nan_to_null=True), _EVENTS.gather(events)
+
+
 def mark_events(rows: pl.DataFrame, home: Home) -> pl.DataFrame:
     """Decide what each of one home's parsed rows is. Only a change can be activity.
 
     `blank` marks a row without a value, and `replay` a state that is known to be old.
     """
     kinds, reports = {sensor.name: sensor.kind for sensor in home.sensors}, rows["reports"]
-    either, fires = (
+    either, firings = (
         reports.eq_missing(own.value).to_numpy() for own in (Reports.EITHER, Reports.CHANGES)
     )
     times_us, values = rows["time"].to_physical().to_numpy(), rows["number"].to_numpy(writable=True)
@@ -117,14 +136,12 @@ def mark_events(rows: pl.DataFrame, home: Home) -> pl.DataFrame:
     by_sensor = rows.select("sensor").with_row_index("place").group_by("sensor").agg("place")
     for name, places in zip(by_sensor["sensor"], by_sensor["place"], strict=True):
         own, kind = places.to_numpy(), kinds[name]
-        stateful = np.ones(len(own), bool)
+        fires = firings[own]
         if kind in ACTIVITY_KINDS:
-            stateful = ~(either[own] | fires[own])
             if either[own].any():
                 tells = _tells_states(rows["time", "number"][places], home.timezone)
-                stateful |= either[own] & tells.to_numpy()
-            values[own] = np.where(blank[own] & ~stateful, 1, np.sign(values[own].clip(0)))
-        changes[own] &= ~stateful | _is_change(values[own], times_us[own], kind)
-    events = np.where(np.isnan(values), np.uint8(2), ~changes)  # in the order of `EVENT`
-    marks = pl.Series("value", values, nan_to_null=True), _EVENTS.gather(events)
-    return rows.with_columns(marks).select(SCHEMA.names()).cast(SCHEMA)
+                fires |= either[own] & ~tells.to_numpy()
+            values[own[blank[own] & fires]] = 1
+        values[own], may_change = read_sensor(kind, times_us[own], values[own], fires)
+        changes[own] &= may_change
+    return rows.with_columns(value_and_event(values, changes)).select(SCHEMA.names()).cast(SCHEMA)

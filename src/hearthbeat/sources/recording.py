@@ -6,7 +6,7 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.sources import coverage, limits
-from hearthbeat.sources.events import Recording, mark_events
+from hearthbeat.sources.events import Column, Recording, mark_events
 from hearthbeat.sources.home import ACTIVITY_KINDS, MEASURING_KINDS, VITAL_KINDS, Home, Kind, Sensor
 from hearthbeat.sources.layouts import zigbee
 from hearthbeat.sources.naming import Values, describe
@@ -20,8 +20,6 @@ from hearthbeat.wording import say
 FLAPS_WORTH_A_NOTE, FLAPS_A_DAY = 50, 5
 MOST_FIRINGS_A_ROW = 10
 IS_WORD = pl.col("spelling").eq_missing(Values.WORDS.value)
-# What an unused sensor says is not needed, but that it spoke shows that the hub was alive.
-WORDS_AS_ZERO = pl.when(IS_WORD).then(0.0).otherwise("number")
 
 
 def _with(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
@@ -101,14 +99,26 @@ def _notes(home: Home, settings: HomeSettings) -> tuple[str, ...]:
     )
 
 
-def is_misfit(home: Home, values: Mapping[str, Values]) -> pl.Expr:
-    """A row whose value cannot be its sensor's."""
-    read = home.names(ACTIVITY_KINDS | MEASURING_KINDS | {Kind.SPOT_READING})
-    switching = [n for n in home.names(ACTIVITY_KINDS) if values.get(n) is not Values.NUMBERS]
-    number = pl.col("number")  # a battery level or a temperature, under a motion sensor's name
-    is_reading = (number > MOST_FIRINGS_A_ROW) | (number % 1 != 0)
-    sensor = pl.col("sensor")
-    return (sensor.is_in(read) & IS_WORD) | (sensor.is_in(switching) & is_reading).fill_null(False)
+def read_and_switching(home: Home, values: Mapping[str, Values]) -> tuple[list[str], list[str]]:
+    """The sensors whose values are used, and those of them that are only on or off."""
+    return (
+        home.names(ACTIVITY_KINDS | MEASURING_KINDS | {Kind.SPOT_READING}),
+        [name for name in home.names(ACTIVITY_KINDS) if values.get(name) is not Values.NUMBERS],
+    )
+
+
+def is_misfit(numbers: Column, is_word: Column, is_read: Column, is_switching: Column) -> Column:
+    """A value that cannot be its sensor's, such as a battery level under a motion sensor's name."""
+    return is_read & is_word | is_switching & ((numbers > MOST_FIRINGS_A_ROW) | (numbers % 1 > 0))
+
+
+def _without_misfits(
+    rows: pl.DataFrame, home: Home, values: Mapping[str, Values], aside: SetAside
+) -> pl.DataFrame:
+    among = (pl.col("sensor").is_in(names) for names in read_and_switching(home, values))
+    rows = aside.drop(rows, is_misfit(pl.col("number"), IS_WORD, *among).fill_null(False), "value")
+    # What an unused sensor says is not needed, but that it spoke shows that the hub was alive.
+    return rows.with_columns(number=pl.when(IS_WORD).then(0.0).otherwise("number"))
 
 
 def build_recording(
@@ -124,7 +134,7 @@ def build_recording(
             f"home.toml leaves {name} no sensor that is a sign of life; keep at least one."
         )
     spot = home.names(frozenset({Kind.SPOT_READING}))
-    rows = aside.drop(rows, is_misfit(home, values), "value").with_columns(number=WORDS_AS_ZERO)
+    rows = _without_misfits(rows, home, values, aside)
     if rows.is_empty():
         raise InputError(f"{source} has no value that is a state or a number.")
     events, is_spot = (

@@ -1,7 +1,5 @@
 """Values as sensors spell them, to numbers."""
 
-from functools import lru_cache
-
 import polars as pl
 
 from hearthbeat.sources.naming import Values
@@ -32,7 +30,7 @@ GROUPED = r"^\d{1,3}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?: \d{3})+(?:[.,]\d+)?
 NUMBER_AND_UNIT = r"^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:%|lx|lux|bpm)?$"
 
 
-def _parsed(values: pl.Series | tuple[str | None, ...]) -> pl.DataFrame:
+def _parsed(values: pl.Series) -> pl.DataFrame:
     word = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     ungrouped = word.str.replace_all(r"[ .,](\d{3})\b([ .,])", "$1$2").str.replace_all(" ", "")
     word = pl.when(word.str.contains(GROUPED)).then(ungrouped).otherwise(word)
@@ -50,18 +48,16 @@ def _parsed(values: pl.Series | tuple[str | None, ...]) -> pl.DataFrame:
         .then(Values.ON_OFF.value)
         .otherwise(Values.NUMBERS.value)
     )
-    distinct = pl.Series("value", values, pl.String).to_frame()
-    return distinct.with_columns(number=number, spelling=spelling.cast(pl.Int8))
-
-
-_remembered = lru_cache(1024)(_parsed)
+    return (
+        values.cast(pl.String)
+        .to_frame()
+        .with_columns(number=number, spelling=spelling.cast(pl.Int8))
+    )
 
 
 def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
     """Add `number`, and `spelling`: a `Values` member's value, null where there is no value."""
-    values = rows["value"].unique()
-    # Live events come one by one, with the same few words.
-    distinct = _remembered(tuple(values)) if len(values) == 1 else _parsed(values)
+    distinct = _parsed(rows["value"].unique())
     return rows.join(distinct, on="value", how="left", maintain_order="left")
 
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from hearthbeat.arrays import Flags, Floats, Ints
-from hearthbeat.sources.events import is_activity
 from hearthbeat.sources.home import (
     ACTIVITY_KINDS,
     MEASURING_KINDS,
@@ -17,6 +15,7 @@ from hearthbeat.sources.home import (
     Home,
     Kind,
 )
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.frame import HOUR_US
 
 # How long a value holds after it last changed. Radars freeze on their last reading, or stick on.
@@ -80,21 +79,17 @@ class Signals:
     rows: list[Rows]
 
     @classmethod
-    def of(cls, home: Home, events: pl.DataFrame) -> "Signals":
-        names = pl.Enum([sensor.name for sensor in home.sensors])
-        table = events.select(
-            pl.col("time").dt.epoch("us"),
-            pl.col("sensor").cast(names).to_physical().cast(pl.Int64),
-            "value",
-            active=is_activity(home),
-            restated=pl.col("event") == "restatement",
+    def of(cls, home: Home, events: pl.DataFrame | Log) -> "Signals":
+        log = Log.of(home, events)
+        times, sensors, values, active = (
+            log.times_us,
+            log.sensors,
+            log.values,
+            log.is_activity(home),
         )
-        times, sensors, values, active, restated = (column.to_numpy() for column in table)
-        by_sensor = np.argsort(sensors, kind="stable")
-        edges = np.searchsorted(sensors[by_sensor], np.arange(len(home.sensors) + 1))
+        restated = ~(log.is_change | np.isnan(values))
         steps, rows = {}, []
-        for number, sensor in enumerate(home.sensors):
-            own = by_sensor[edges[number] : edges[number + 1]]
+        for number, (sensor, own) in enumerate(zip(home.sensors, log.by_sensor(home), strict=True)):
             rows.append(Rows(times[own], values[own], active[own], restated[own]))
             if len(own) and sensor.kind in ACTIVITY_KINDS | MEASURING_KINDS:
                 carried = sensor.kind in MEASURING_KINDS or sensor.kind is Kind.PRESENCE
@@ -143,18 +138,23 @@ class Signals:
         ]
 
 
+def _differs(values: Floats) -> Flags:
+    """From the one before, where two that are missing are alike."""
+    comparable, differs = np.fmax(values, -np.inf), np.ones(len(values), bool)
+    differs[1:] = comparable[1:] != comparable[:-1]
+    return differs
+
+
 def _changes(times_us: Ints, values: Floats) -> Steps:
-    comparable = np.nan_to_num(values, nan=-np.inf)
-    differs = np.concatenate(([True], comparable[1:] != comparable[:-1]))
+    differs = _differs(values)
     return Steps(times_us[differs], values[differs])
 
 
-def still_needed(since: datetime) -> pl.Expr:
-    """The events that shape anything from `since` on: later ones, and each sensor's state then."""
-    earlier, value = pl.col("time") < since, pl.col("value")
-
-    def last(flags: pl.Expr) -> pl.Expr:
-        return flags & (flags.cum_sum() == flags.sum())
-
-    state = last(earlier & (value.ne_missing(value.shift()) | (pl.int_range(pl.len()) == 0)))
-    return ~earlier | state.over("sensor") | last(earlier & value.is_not_null())
+def still_needed(home: Home, log: Log, since_us: int) -> Log:
+    """The events that shape anything from then on: later ones, and each sensor's state then."""
+    needed = log.times_us >= since_us
+    earlier = log.only(~needed)
+    for own in earlier.by_sensor(home):
+        needed[own[_differs(earlier.values[own])][-1:]] = True
+    needed[np.flatnonzero(~np.isnan(earlier.values))[-1:]] = True
+    return log.only(needed)

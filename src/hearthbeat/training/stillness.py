@@ -1,6 +1,7 @@
 """Fit how long harmless silences last, on any homes. It needs no labels and no collapses."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -37,7 +38,7 @@ def _examples(signs: Signs, share: float, rng: np.random.Generator) -> Iterator[
         rng.random(len(minutes)),
     )
     sampled = np.flatnonzero((luck < share * SAMPLED[last_step]) & (minutes < LONGEST_MINUTES))
-    past = QuietSpells.between(signs)
+    past = QuietSpells.among(signs)
     for first in range(0, len(sampled), AT_A_TIME):
         asked = sampled[first : first + AT_A_TIME]
         inputs = silence_inputs(signs, asked, past, int(signs.times_us[0]))
@@ -65,7 +66,7 @@ def examples_of(recording: Recording, seed: int) -> list[Examples]:
         lost = rng.permutation(np.unique(signs.rooms))[: rng.integers(3)]
         kept = signs.at_door | ~np.isin(signs.rooms, lost)
         copy = signs.only(kept & (rng.random(len(kept)) < rng.uniform(0.5, 1)))
-        shifted = copy._replace(clock=copy.clock + rng.normal(0, CLOCK_SHIFT_MINUTES))
+        shifted = replace(copy, clock=copy.clock + rng.normal(0, CLOCK_SHIFT_MINUTES))
         copies.append((shifted, COPY_SHARE))
     weight = min(1, MOST_DAYS_A_HOME / len(recording.dates))
     return [part for copy, share in copies for part in _examples(copy, share * weight, rng)]

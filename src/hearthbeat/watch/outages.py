@@ -4,7 +4,7 @@ Each stretch of silence is set against the same hours on that home's earlier day
 no outage. Nothing here looks past the time at which carers are told.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -13,8 +13,9 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.arrays import Flags, Floats, Ints, minutes_since
-from hearthbeat.sources.events import Recording, is_activity
-from hearthbeat.sources.home import Kind
+from hearthbeat.sources.events import Recording
+from hearthbeat.sources.home import Home, Kind
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.entrances import WAY_OUT_US
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US, NEVER_US, to_us
 from hearthbeat.watch.quiet_spells import HISTORY_DAYS
@@ -58,14 +59,10 @@ class Hearing(NamedTuple):
     left_us: Ints  # the end of each use of an entrance, with the way out
 
     @classmethod
-    def of(cls, recording: Recording) -> "Hearing":
-        events, time = recording.events, pl.col("time").dt.epoch("us")
-        at_door = pl.col("sensor").is_in(recording.home.names(frozenset({Kind.ENTRANCE})))
-        heard, left = (
-            events.select(time.filter(rows))["time"].to_numpy()
-            for rows in (pl.col("value").is_not_null(), at_door & is_activity(recording.home))
-        )
-        return cls(heard, left + WAY_OUT_US.max())
+    def of(cls, home: Home, events: pl.DataFrame | Log) -> "Hearing":
+        log = Log.of(home, events)
+        at_door = log.is_change & log.is_of(home, frozenset({Kind.ENTRANCE}))
+        return cls(log.times_us[~np.isnan(log.values)], log.times_us[at_door] + WAY_OUT_US.max())
 
     def last_before(self, time_us: int) -> int:
         earlier = int(self.heard_us.searchsorted(time_us))
@@ -156,11 +153,13 @@ def witnesses(names: Iterable[Name]) -> list[Name]:
     return sorted(names, key=lambda name: crc32(str(name).encode()))[:MOST_WITNESSES]
 
 
-def breaks_among(hearings: Sequence[Hearing], until_us: int) -> list[Break]:
-    """Up to `until_us` or the last row of any."""
-    if len(hearings) < MIN_HOMES:
+def breaks_among(
+    homes: Collection[Name], hearing_of: Callable[[Name], Hearing], until_us: int
+) -> list[Break]:
+    """As their witnesses show them, up to `until_us` or the last row of any."""
+    if len(homes) < MIN_HOMES:
         return []
-    breaks, over_us = [], 0
+    hearings, breaks, over_us = list(map(hearing_of, witnesses(homes))), [], 0
     until_us = max(until_us, *(int(hearing.heard_us[-1]) for hearing in hearings))
     for start_us, found_us, needed in _suspect_windows(hearings, until_us):
         if start_us < over_us:
@@ -180,9 +179,9 @@ def shared_outages(
     """By home, up to `until` or the last row of any."""
     if len(recordings) < MIN_HOMES:
         return {}
-    hearings = {recording.home.name: Hearing.of(recording) for recording in recordings}
+    hearings = {own.home.name: Hearing.of(own.home, own.events) for own in recordings}
     until_us = max(
         to_us(until) if until else 0, *(int(own.heard_us[-1]) for own in hearings.values())
     )
-    breaks = breaks_among([hearings[name] for name in witnesses(hearings)], until_us)
+    breaks = breaks_among(hearings, hearings.__getitem__, until_us)
     return {name: hearing.outages(breaks) for name, hearing in hearings.items()}

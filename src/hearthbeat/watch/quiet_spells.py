@@ -1,10 +1,10 @@
 """A home's past silences, and what they make usual."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from hearthbeat.arrays import Flags, Floats, Ints
+from hearthbeat.arrays import Flags, Floats, Ints, Timed
 from hearthbeat.timeline.frame import DAY, DAY_US, HOUR, MINUTE_US, clock_apart
 from hearthbeat.watch.signs import Signs
 
@@ -19,7 +19,8 @@ def _seldom_over(minutes: Floats) -> Floats:
     return np.partition(padded, -SELDOM - 1)[:, -SELDOM - 1]
 
 
-class QuietSpells(NamedTuple):
+@dataclass
+class QuietSpells(Timed):
     """Those that have ended, in order."""
 
     began_us: Ints
@@ -30,7 +31,7 @@ class QuietSpells(NamedTuple):
     credible: Flags  # no trip, and no time in which the home could not be seen
 
     @classmethod
-    def between(cls, signs: Signs, first: int = 0) -> "QuietSpells":
+    def among(cls, signs: Signs, first: int = 0) -> "QuietSpells":
         """Those that begin with the sign numbered `first`, or a later one."""
         minutes = np.diff(signs.times_us) / MINUTE_US
         at = first + np.flatnonzero(minutes[first:] >= SHORTEST_MINUTES)
@@ -41,12 +42,6 @@ class QuietSpells(NamedTuple):
     @property
     def ended_us(self) -> Floats:
         return self.began_us + self.minutes * MINUTE_US
-
-    def only(self, kept: Flags | slice) -> "QuietSpells":
-        return QuietSpells._make([column[kept] for column in self])
-
-    def then(self, later: "QuietSpells") -> "QuietSpells":
-        return QuietSpells._make(map(np.concatenate, zip(self, later, strict=True)))
 
     def known_at(self, times_us: Ints) -> Flags:
         """Time × spell: those that a silence beginning then may be compared with."""

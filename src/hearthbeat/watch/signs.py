@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
-from hearthbeat.arrays import Flags, Floats, Ints
+from hearthbeat.arrays import Flags, Floats, Ints, Timed
 from hearthbeat.sources.home import CONTACT_KINDS, Home, Room
 from hearthbeat.timeline.entrances import on_the_way_out
 from hearthbeat.timeline.frame import DAY_US, HOUR, MINUTE_US, clock_within, offset_us
@@ -24,7 +23,8 @@ class Proof(IntEnum):
     PERSON = 3  # a door, fridge or cupboard, or a sensor that a pet does not reach
 
 
-class Signs(NamedTuple):
+@dataclass
+class Signs(Timed):
     """Firings, in order."""
 
     times_us: Ints
@@ -39,12 +39,6 @@ class Signs(NamedTuple):
         return cls(
             *(np.empty(0, kind) for kind in (np.int64, float, np.int16, np.int8, bool, bool))
         )
-
-    def only(self, kept: Flags | slice) -> "Signs":
-        return Signs._make([column[kept] for column in self])
-
-    def then(self, later: "Signs") -> "Signs":
-        return Signs._make(map(np.concatenate, zip(self, later, strict=True)))
 
     def since(self, time_us: int) -> "Signs":
         return self.only(slice(self.times_us.searchsorted(time_us), None))

@@ -36,7 +36,7 @@ class Silences:
     patience: Patience
     model: StillnessModel
     signs: Signs = field(default_factory=Signs.none)
-    past: QuietSpells = field(default_factory=lambda: QuietSpells.between(Signs.none()))
+    past: QuietSpells = field(default_factory=lambda: QuietSpells.among(Signs.none()))
     first_us: int = 0
     _latest: Silence | None = None
 
@@ -49,7 +49,7 @@ class Silences:
         self.first_us = self.first_us or int(signs.times_us[0])
         self.signs = self.signs.then(signs)
         lately, skipped = self._lately(under_way)
-        ended = QuietSpells.between(lately, under_way - skipped)
+        ended = QuietSpells.among(lately, under_way - skipped)
         for spell in blind:
             unseen = (ended.began_us < spell.end_us) & (ended.ended_us > spell.told_us)
             ended.credible[unseen] = False

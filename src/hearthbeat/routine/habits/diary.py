@@ -60,9 +60,6 @@ class Page:
     moments: dict[Anchor, float]
     watched: Flags  # as ALL_WATCHED, True where the sensors were reporting
 
-    def __deepcopy__(self, _: object) -> "Page":
-        return self  # never changed, and a monitor that is copied for a preview holds many
-
 
 @cache
 def _labelled(label: str) -> str | None:

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import Any
 
 from hearthbeat.service.store import schema
-from hearthbeat.service.store.records import Condition, Records
+from hearthbeat.service.store.records import Condition, Records, unless_present
 
 
 class Purpose(StrEnum):
@@ -37,7 +37,7 @@ def post(
     values = {"is_urgent": False, "due_us": records.now_us, "state": Progress.WAITING} | more
     values |= {"recipient": recipient, "purpose": purpose, "title": title, "body": body}
     records.connection.execute(
-        records.unless_present(schema.outbox), values | {"created_us": records.now_us}
+        unless_present(schema.outbox, records.is_sqlite), values | {"created_us": records.now_us}
     )
 
 

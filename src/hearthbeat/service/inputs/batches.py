@@ -1,23 +1,17 @@
 """Events that are posted to us."""
 
+from collections.abc import Sequence
 from typing import Annotated, NotRequired
 
-import polars as pl
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, with_config
 from typing_extensions import TypedDict
 
 from hearthbeat.service.delivery import problems
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import (
-    AHEAD_US,
-    BEHIND_US,
-    Heard,
-    Meaning,
-    add_events,
-    batch_of,
-)
+from hearthbeat.service.store.events import AHEAD_US, BEHIND_US, add_events
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Event, Heard, Meaning, batch_of
 from hearthbeat.service.store.records import Records
 from hearthbeat.sources.home import Kind, Sensor
 from hearthbeat.sources.limits import MAX_NAME_CHARACTERS
@@ -46,14 +40,14 @@ class Reading(TypedDict):
 
 
 @with_config(ConfigDict(extra="forbid"))
-class Event(TypedDict):
+class Posted(TypedDict):
     time: Time
     sensor: Annotated[Text, StringConstraints(pattern=r"[^\s\x00]")]
     value: NotRequired[Value]
     room: NotRequired[Text]
 
 
-Batch = Annotated[list[Event], Field(max_length=MAX_EVENTS, fail_fast=True)]
+Batch = Annotated[list[Posted], Field(max_length=MAX_EVENTS, fail_fast=True)]
 
 
 class Receipt(BaseModel):
@@ -66,13 +60,12 @@ def spelled(value: bool | float | str | None) -> str | None:
     return None if value is None else str(value)
 
 
-def note_words(records: Records, home: int, batch: pl.DataFrame) -> None:
+def note_words(records: Records, home: int, batch: Sequence[Event]) -> None:
     """A sensor that says `motion_detected` is not being watched, which nobody would guess."""
     standing = {own.subject for own in records.all(schema.problems, home=home, ended_us=None)}
-    latest = batch.drop_nulls("spelling").unique("folded", keep="last")
-    for folded, name, value, spelling in latest["folded", "sensor", "value", "spelling"].rows():
-        if spelling == Values.WORDS.value and names_a_sensor(name):
-            message = say("problem.words", sensor=name, value=value)
+    for folded, latest in {own.folded: own for own in batch if own.spelling}.items():
+        if latest.spelling == Values.WORDS.value and names_a_sensor(latest.sensor):
+            message = say("problem.words", sensor=latest.sensor, value=latest.value)
             problems.report(
                 records, f"values {folded}", home, message, after_us=problems.LASTING_US
             )
@@ -80,7 +73,7 @@ def note_words(records: Records, home: int, batch: pl.DataFrame) -> None:
             problems.mended(records, f"values {folded}", home)
 
 
-def take_batch(store: Store, home: int, events: list[Event]) -> Receipt:
+def take_batch(store: Store, home: int, events: list[Posted]) -> Receipt:
     """An empty one says that the sender is running."""
     now_us = store.clock.now_us()
     heard = [

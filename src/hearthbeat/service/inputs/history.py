@@ -10,8 +10,9 @@ from hearthbeat.errors import InputError, TimezoneNeededError
 from hearthbeat.options import DateOrder
 from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import AHEAD_US, Meaning, add_events, prepared
+from hearthbeat.service.store.events import AHEAD_US, add_events
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Heard, Meaning, batch_of
 from hearthbeat.service.store.homes import (
     HomeChanges,
     add_home,
@@ -63,7 +64,7 @@ def store_recording(store: Store, home: Row, recording: Recording, who: str) -> 
     with store.reading() as records:
         before = {sensor.folded for sensor in records.all(schema.sensors, home=home.id)}
     for part in heard.iter_slices(EVENTS_AT_A_TIME):
-        batch = prepared(part)
+        batch = batch_of(map(Heard._make, part.iter_rows()))
         with store.writing() as records:
             stored += add_events(records, home.id, batch, Source.IMPORT, told)
     with store.writing(who) as records:

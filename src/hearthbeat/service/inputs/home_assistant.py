@@ -12,8 +12,9 @@ from hearthbeat.service.inputs.home_assistant_api import (
     conversation,
 )
 from hearthbeat.service.inputs.link import BEAT_US, Link, LinkError, beats
-from hearthbeat.service.store.events import AHEAD_US, Heard, Meaning, add_events, batch_of
+from hearthbeat.service.store.events import AHEAD_US, add_events
 from hearthbeat.service.store.gaps import open_gap, regain
+from hearthbeat.service.store.heard import Heard, Meaning, batch_of
 from hearthbeat.service.store.homes import held, home_numbered, home_settings
 from hearthbeat.sources.entities import Entity, worth_reading
 from hearthbeat.sources.home import ACTIVITY_KINDS, VITAL_KINDS, Kind, Sensor

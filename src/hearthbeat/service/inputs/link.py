@@ -11,8 +11,8 @@ from hearthbeat.errors import NotFoundError, StoreError
 from hearthbeat.service.delivery import problems
 from hearthbeat.service.store import gaps, schema
 from hearthbeat.service.store.database import Store
-from hearthbeat.service.store.events import Heard, Meaning
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Heard, Meaning
 from hearthbeat.service.store.leases import leased
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.timeline.frame import MINUTE_US

@@ -11,8 +11,9 @@ from hearthbeat.service.inputs.link import Link
 from hearthbeat.service.inputs.mqtt_client import MqttSettings, Session, session
 from hearthbeat.service.inputs.mqtt_messages import Digest, Last, Message, Zigbee, read_plain
 from hearthbeat.service.store import gaps, schema, sensors
-from hearthbeat.service.store.events import add_events, batch_of, latest_values
+from hearthbeat.service.store.events import add_events, latest_values
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import batch_of
 from hearthbeat.service.store.homes import held
 from hearthbeat.service.store.records import Records
 from hearthbeat.sources.home import Kind, Sensor

@@ -11,7 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from hearthbeat.service.clock import MILLISECOND_US, SECOND_US
 from hearthbeat.service.inputs.batches import Reading, spelled
 from hearthbeat.service.inputs.link import BEAT_US
-from hearthbeat.service.store.events import AHEAD_US, BEHIND_US, Heard, Meaning
+from hearthbeat.service.store.events import AHEAD_US, BEHIND_US
+from hearthbeat.service.store.heard import Heard, Meaning
 from hearthbeat.sources.layouts import zigbee
 from hearthbeat.sources.limits import MAX_NAME_CHARACTERS
 from hearthbeat.sources.rows import SetAside

@@ -5,8 +5,6 @@ from datetime import UTC, timedelta
 from functools import partial
 from typing import NamedTuple
 
-import polars as pl
-
 from hearthbeat.detectors.methods import recipe_for
 from hearthbeat.judge import JudgedDay, routine_days
 from hearthbeat.models import Models, shipped_verdict
@@ -22,6 +20,7 @@ from hearthbeat.service.watching.findings import NEED_A_PERSON
 from hearthbeat.service.watching.marking import Fittings, Marker
 from hearthbeat.service.watching.shared import outages_of
 from hearthbeat.sources.home import Home
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.frame import DAY_US, from_us
 from hearthbeat.verdict.decide import Verdict, decide
 from hearthbeat.views.alerts import DelayView, delay_view
@@ -59,9 +58,9 @@ class Trial(NamedTuple):
 
 
 def _trials(
-    home: Home, marked: pl.DataFrame, outages: list[Outage], until_us: int, models: Models
+    home: Home, marked: Log, outages: list[Outage], until_us: int, models: Models
 ) -> dict[Sensitivity, Trial]:
-    days, trials = (from_us(until_us, UTC) - marked["time"][0]).days if len(marked) else 0, {}
+    days, trials = int(until_us - marked.times_us[0]) // DAY_US if marked else 0, {}
     for sensitivity in Sensitivity if days >= LEARNING_DAYS else ():
         monitor = Monitor(home, sensitivity=sensitivity, models=models)
         monitor.feed(marked, from_us(until_us, UTC), outages)

@@ -14,8 +14,8 @@ ALIVE_EVERY_US = 20 * SECOND_US
 
 def _unheard_from_us(records: Records, home: int, since_us: int) -> int:
     """A crash comes some time after we last noted being alive."""
-    heard = stored_events(records, home, since_us, since_us + 2 * ALIVE_EVERY_US)["time_us"]
-    return min(max([since_us, *(heard + MILLISECOND_US)]), records.now_us)
+    heard = stored_events(records, home, since_us, since_us + 2 * ALIVE_EVERY_US).times_us
+    return min(max([since_us, *(heard + MILLISECOND_US).tolist()]), records.now_us)
 
 
 def _among(column: sa.ColumnElement[int], homes: Condition) -> Condition:

@@ -42,6 +42,15 @@ def _changing(table: sa.Table) -> sa.Update:
     return table.update().where(table.c.id == sa.bindparam("_number"))
 
 
+def _insert(table: sa.Table, is_sqlite: bool) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if is_sqlite else postgresql.insert(table)
+
+
+@cache
+def unless_present(table: sa.Table, is_sqlite: bool) -> sa.Insert:
+    return _insert(table, is_sqlite).on_conflict_do_nothing()
+
+
 @dataclass(frozen=True)
 class Records:
     connection: sa.Connection
@@ -72,12 +81,6 @@ class Records:
     def is_sqlite(self) -> bool:
         return self.connection.dialect.name == "sqlite"
 
-    def _insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
-
-    def unless_present(self, table: sa.Table) -> sa.Insert:
-        return self._insert(table).on_conflict_do_nothing()
-
     def change(self, table: sa.Table, number: int, /, **values: Any) -> None:
         self.connection.execute(_changing(table), values | {"_number": number})
 
@@ -92,7 +95,7 @@ class Records:
         return row and row.value
 
     def set_fact(self, name: str, value: object) -> None:
-        insert = self._insert(schema.facts).values(name=name, value=value)
+        insert = _insert(schema.facts, self.is_sqlite).values(name=name, value=value)
         self.connection.execute(
             insert.on_conflict_do_update(
                 index_elements=["name"], set_={"value": insert.excluded.value}

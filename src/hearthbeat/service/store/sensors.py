@@ -1,6 +1,7 @@
 """A home's sensors, as their events and their sources reveal them."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 from hearthbeat.errors import InputError
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.gaps import Source
+from hearthbeat.service.store.heard import Event, Meaning
 from hearthbeat.service.store.homes import day_start_us, judge_again, local
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources.events import CLEARING_SHARE
@@ -34,24 +36,32 @@ def _revise(records: Records, sensor: Row, **values: object) -> None:
         judge_again(records, sensor.home, from_us, revised=True)
 
 
-def within_limit(records: Records, home: int, rows: pl.DataFrame) -> pl.DataFrame:
-    """Less the rows of any sensors that the home has no room for."""
+def _by_sensor(batch: Sequence[Event]) -> dict[str, list[Event]]:
+    grouped = defaultdict(list)
+    for event in batch:
+        grouped[event.folded].append(event)
+    return grouped
+
+
+def within_limit(records: Records, home: int, batch: Sequence[Event]) -> list[Event]:
+    """Less the events of any sensors that the home has no room for."""
     known = sa.select(schema.sensors.c.folded).filter_by(home=home)
-    names = dict.fromkeys([*records.connection.scalars(known), *rows["folded"]])
-    return rows.filter(pl.col("folded").is_in(list(names)[:MAX_SENSORS]))
+    names = dict.fromkeys([*records.connection.scalars(known), *_by_sensor(batch)])
+    allowed = set(list(names)[:MAX_SENSORS])
+    return [event for event in batch if event.folded in allowed]
 
 
 def register(
-    records: Records, home: int, rows: pl.DataFrame, source: Source, told: Mapping[str, Sensor]
+    records: Records, home: int, batch: Sequence[Event], source: Source, told: Mapping[str, Sensor]
 ) -> dict[str, Row]:
-    """The sensors of these rows, by their folded names. `told` is what the source says of them."""
+    """Their sensors, by folded name. `told` is what the source says of them."""
     known = {sensor.folded: sensor for sensor in records.all(schema.sensors, home=home)}
-    heard = rows.group_by("folded", maintain_order=True).agg(
-        pl.first("sensor"), pl.col("hint").last(ignore_nulls=True), pl.min("time_us")
-    )
-    if len(known.keys() | set(heard["folded"])) > MAX_SENSORS:
+    heard = _by_sensor(batch)
+    if len(known.keys() | heard.keys()) > MAX_SENSORS:
         raise InputError(f"That goes past the limit of {MAX_SENSORS:,} sensors in one home.")
-    for folded, name, hint, first_us in heard.iter_rows():
+    for folded, own in heard.items():
+        name, first_us = own[0].sensor, min(own).time_us
+        hint = next((event.hint for event in reversed(own) if event.hint is not None), None)
         given, sensor = told.get(name), known.get(folded)
         if sensor is None:
             known[folded] = records.add(
@@ -77,7 +87,7 @@ def register(
         if any(getattr(sensor, name) != value for name, value in news.items()):
             _revise(records, sensor, **news)
             known[folded] = records.all(schema.sensors, id=sensor.id)[0]
-    return {folded: known[folded] for folded in heard["folded"]}
+    return {folded: known[folded] for folded in heard}
 
 
 def rename(records: Records, home: int, old: str, new: str) -> None:
@@ -98,30 +108,31 @@ def _first_day_spelling(records: Records, sensor: Row) -> int | None:
     return first_day_values(rows.with_columns(sensor=pl.lit("")))[""].value
 
 
-def learn(records: Records, home: Row, sensors: Mapping[int, Row], added: pl.DataFrame) -> None:
-    """From newly stored rows: what each sensor's values are, and whether it ever says `off`."""
-    is_off, time = pl.col("is_undecided") & (pl.col("value") == "0.0"), pl.col("time_us")
-    tallies = added.group_by("sensor").agg(
-        spellings=pl.col("spelling").drop_nulls().unique(),
-        first_us=time.min(),
-        reports=pl.sum("is_undecided"),
-        offs=is_off.sum(),
-        first_off_us=time.filter(is_off).min(),
-    )
-    for number, spellings, first_us, reports, offs, first_off_us in tallies.iter_rows():
-        sensor = sensors[number]
-        is_open = sensor.spelling is None or first_us < sensor.first_us + DAY_US
-        if is_open and set(spellings) - {sensor.spelling}:
-            spelling = _first_day_spelling(records, sensor)
-            named = (
-                {} if sensor.is_described else _from_its_name(sensor.name, spelling, sensor.hint)
-            )
-            _revise(records, sensor, spelling=spelling, **named)
-        if not reports or sensor.states_from_us is not None:
-            continue
-        reports, offs = reports + sensor.reports, offs + sensor.offs
-        records.change(schema.sensors, number, reports=reports, offs=offs)
-        if first_off_us is not None and offs >= CLEARING_SHARE * reports:
-            from_us = day_start_us(home, local(home, first_off_us).date())
-            records.change(schema.sensors, number, states_from_us=from_us)
-            judge_again(records, home.id, from_us, revised=True)
+def _learn_spelling(records: Records, sensor: Row, added: Sequence[Event]) -> None:
+    is_open = sensor.spelling is None or min(added).time_us < sensor.first_us + DAY_US
+    if is_open and {event.spelling for event in added} - {None, sensor.spelling}:
+        spelling = _first_day_spelling(records, sensor)
+        named = {} if sensor.is_described else _from_its_name(sensor.name, spelling, sensor.hint)
+        _revise(records, sensor, spelling=spelling, **named)
+
+
+def _learn_whether_it_clears(
+    records: Records, home: Row, sensor: Row, added: Sequence[Event]
+) -> None:
+    undecided = [event for event in added if event.meaning == Meaning.EITHER]
+    if not undecided or sensor.states_from_us is not None:
+        return
+    offs_us = [event.time_us for event in undecided if event.value == "0.0"]
+    reports, offs = sensor.reports + len(undecided), sensor.offs + len(offs_us)
+    records.change(schema.sensors, sensor.id, reports=reports, offs=offs)
+    if offs_us and offs >= CLEARING_SHARE * reports:
+        from_us = day_start_us(home, local(home, min(offs_us)).date())
+        records.change(schema.sensors, sensor.id, states_from_us=from_us)
+        judge_again(records, home.id, from_us, revised=True)
+
+
+def learn(records: Records, home: Row, named: Mapping[str, Row], added: Sequence[Event]) -> None:
+    """From newly stored events: what each sensor's values are, and whether it ever says `off`."""
+    for folded, own in _by_sensor(added).items():
+        _learn_spelling(records, named[folded], own)
+        _learn_whether_it_clears(records, home, named[folded], own)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import polars as pl
-
 from hearthbeat.judge import JudgedDay
 from hearthbeat.models import Models, shipped_general, shipped_stillness, shipped_verdict
 from hearthbeat.monitor import Monitor
@@ -20,7 +18,7 @@ from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.watching.checkpoints import KEPT, Checkpoints
 from hearthbeat.service.watching.marking import Fittings, Marker
 from hearthbeat.service.watching.shared import NOTHING_HEARD, outages_of, with_heard
-from hearthbeat.sources.home import ACTIVITY_KINDS, Kind
+from hearthbeat.sources.home import ACTIVITY_KINDS
 from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US, from_us
 from hearthbeat.watch.outages import Hearing, Outage
 
@@ -32,7 +30,7 @@ SOURCE_MAY_RETURN_US = 2 * MINUTE_US
 class Stretch:
     """What the store holds of a home for some span of time."""
 
-    stored: pl.DataFrame
+    stored: events.Stored
     gaps: Sequence[Row]
     outages: Sequence[Outage]
 
@@ -53,13 +51,8 @@ class Learned:
 
     def take(self, fittings: Fittings, stretch: Stretch, until_us: int) -> list[JudgedDay]:
         """The part of the stretch that lies between what was learned and `until_us`."""
-        home, span, stored = fittings.home, range(self.until_us, until_us), stretch.stored
-        times_us = stored["time_us"].to_numpy()
-        if not (is_within := (times_us >= span.start) & (times_us < span.stop)).all():
-            stored = stored.filter(pl.Series(is_within))
-        marked, self.until_us = self.marker.mark(stored, fittings, stretch.gaps, span), until_us
-        if spot := home.names(frozenset({Kind.SPOT_READING})):
-            marked = marked.filter(~pl.col("sensor").is_in(spot))
+        home, span, self.until_us = fittings.home, range(self.until_us, until_us), until_us
+        marked = self.marker.mark(stretch.stored, fittings, stretch.gaps, span)
         if not home.names(ACTIVITY_KINDS):
             return []
         self.hearing = with_heard(self.hearing, home, marked, until_us)
@@ -88,7 +81,7 @@ class Learner:
         own = self.fittings = Fittings(described(records, home, sensors), sensors)
         self.revision, self._models = home.revision, teaching.models
         self._sensitivity = Sensitivity(home.sensitivity)
-        under = teaching.version, home.sensitivity, own.home, own.facts, own.values, own.sources
+        under = teaching.version, home.sensitivity, own.home, own.facts
         self.checkpoints = Checkpoints(folder / str(home.id), teaching.shared, *under)
 
     def last_saved(self) -> Learned:

@@ -3,137 +3,140 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import polars as pl
+import numpy as np
 
-from hearthbeat.service.store.events import Meaning
+from hearthbeat.arrays import Flags, Floats, Ints, Timed
+from hearthbeat.service.store.events import Stored
 from hearthbeat.service.store.gaps import covers
+from hearthbeat.service.store.heard import Meaning
 from hearthbeat.service.store.records import Row
-from hearthbeat.sources.events import SCHEMA, mark_events
-from hearthbeat.sources.home import CONTACT_KINDS, Home
+from hearthbeat.sources.events import read_sensor
+from hearthbeat.sources.home import CONTACT_KINDS, Home, Kind
+from hearthbeat.sources.log import Log
 from hearthbeat.sources.naming import Values
-from hearthbeat.sources.recording import WORDS_AS_ZERO, is_misfit
-from hearthbeat.sources.rows import Reports
+from hearthbeat.sources.recording import is_misfit, read_and_switching
 from hearthbeat.timeline.frame import NEVER_US
 
-PARSED = pl.Schema(
-    {
-        "time": SCHEMA["time"],
-        "sensor": pl.String(),
-        "number": pl.Float64(),
-        "reports": pl.String(),
-        "replay": pl.Boolean(),
-    }
-)
 Edge = tuple[int, bool, Row]  # a time, whether the gap opens or closes then, and the gap
+
+
+@dataclass
+class Parsed(Timed):
+    """Sensors are numbered as in a `Log`."""
+
+    times_us: Ints
+    sensors: Ints
+    numbers: Floats
+    fires: Flags
+    is_replay: Flags
 
 
 class Fittings:
     """What is known of a home's sensors."""
 
     def __init__(self, home: Home, sensors: Sequence[Row]) -> None:
-        self.home, self.sources = home, {sensor.name: sensor.source for sensor in sensors}
-        self.facts = [(s.id, s.name, s.states_from_us or NEVER_US) for s in sensors]
-        self.values = {s.name: Values(s.spelling) for s in sensors if s.spelling}
-        columns = {"sensor": pl.Int64, "name": pl.String, "states_from_us": pl.Int64}
-        self._table = pl.DataFrame(self.facts, columns, orient="row")
+        by_name = {sensor.name: sensor for sensor in sensors}
+        sensors = [by_name[sensor.name] for sensor in home.sensors]
+        self.home, self.sources = home, [sensor.source for sensor in sensors]
+        self.facts = [(s.id, s.source, s.spelling, s.states_from_us) for s in sensors]
+        self._ids = np.array([sensor.id for sensor in sensors], np.int64)
+        self._states_from_us = np.array([s.states_from_us or NEVER_US for s in sensors], np.int64)
+        values = {s.name: Values(s.spelling) for s in sensors if s.spelling}
+        self._among = [
+            np.array([sensor.name in names for sensor in sensors], bool)
+            for names in map(set, read_and_switching(home, values))
+        ]
 
-    def parsed(self, stored: pl.DataFrame) -> pl.DataFrame:
-        meaning, is_early = pl.col("meaning"), pl.col("time_us") < pl.col("states_from_us")
-        fires = (meaning == Meaning.CHANGE) | ((meaning == Meaning.EITHER) & is_early)
-        return (
-            stored.join(self._table, on="sensor")
-            .with_columns(sensor="name", number=pl.col("value").cast(pl.Float64, strict=False))
-            .filter(~is_misfit(self.home, self.values))
-            .sort("time_us", "sensor", "arrival")
-            .select(
-                pl.col("time_us").cast(SCHEMA["time"]).alias("time"),
-                "sensor",
-                number=WORDS_AS_ZERO,
-                reports=pl.when(fires)
-                .then(pl.lit(Reports.CHANGES.value))
-                .otherwise(pl.lit(Reports.STATES.value)),
-                replay=meaning == Meaning.OLD,
-            )
+    def parsed(self, stored: Stored) -> Parsed:
+        """Without spot readings, which show nothing of the home."""
+        by_id = self._ids.argsort()
+        sensors = by_id[self._ids[by_id].searchsorted(stored.sensors)]
+        is_early = stored.times_us < self._states_from_us[sensors]
+        fires = (stored.meanings == Meaning.CHANGE.value) | (
+            (stored.meanings == Meaning.EITHER.value) & is_early
         )
+        is_spot = np.array([own.kind is Kind.SPOT_READING for own in self.home.sensors], bool)
+        misfits = is_misfit(stored.numbers, stored.is_word, *(own[sensors] for own in self._among))
+        order = np.lexsort((stored.arrivals, sensors, stored.times_us))
+        rows = Parsed(
+            stored.times_us, sensors, stored.numbers, fires, stored.meanings == Meaning.OLD.value
+        )
+        return rows.only(order[~(misfits | is_spot[sensors])[order]])
 
 
-def _shaping_the_next(rows: pl.DataFrame) -> pl.DataFrame:
-    """Each sensor's last two rows, and the last value before its last row."""
-    place, last = pl.int_range(pl.len()), pl.len().cast(pl.Int64) - 1
-    valued = place.filter(pl.col("number").is_not_null() & (place < last)).max()
-    return rows.filter(((place >= last - 1) | place.eq_missing(valued)).over("sensor"))
+def _shaping_the_next(rows: Parsed) -> Parsed:
+    """One sensor's last two rows, and the last value before its last row."""
+    kept = np.zeros(len(rows), bool)
+    kept[-2:] = kept[(~np.isnan(rows.numbers[:-1])).nonzero()[0][-1:]] = True
+    return rows.only(kept)
 
 
 @dataclass
 class Marker:
-    _context: pl.DataFrame = field(default_factory=PARSED.to_frame)
-    _before_gap: dict[str, float] = field(default_factory=dict)  # of the sensors that are in one
-    _unconfirmed: set[str] = field(default_factory=set)
+    _context: dict[int, Parsed] = field(default_factory=dict)  # by sensor, like the next two
+    _before_gap: dict[int, float] = field(default_factory=dict)  # of those that are in one
+    _unconfirmed: set[int] = field(default_factory=set)
 
-    def _confirming(self, heard: pl.DataFrame) -> pl.DataFrame:
+    def _confirming(self, heard: Parsed) -> Parsed:
         """A door may have moved in a gap, so its first report afterwards is no sign of life."""
-        names = set(heard["sensor"]) if self._before_gap or self._unconfirmed else set()
-        doubted, self._unconfirmed = self._unconfirmed & names, self._unconfirmed - names
-        self._before_gap = {n: was for n, was in self._before_gap.items() if n not in names}
-        if not doubted:
-            return heard
-        is_first = pl.col("sensor").is_in(doubted) & pl.col("sensor").is_first_distinct()
-        return heard.with_columns(
-            pl.col("replay") | (is_first & (pl.col("reports") == Reports.STATES))
-        )
+        spoke = set(heard.sensors.tolist()) if self._before_gap or self._unconfirmed else set()
+        for number in self._unconfirmed & spoke:
+            first = (heard.sensors == number).argmax()
+            heard.is_replay[first] |= ~heard.fires[first]
+        self._unconfirmed -= spoke
+        self._before_gap = {n: was for n, was in self._before_gap.items() if n not in spoke}
+        return heard
 
-    def _take(self, rows: pl.DataFrame, home: Home) -> pl.DataFrame:
-        both = pl.concat([self._context, rows])
-        self._context = _shaping_the_next(both)
-        own = both.filter(pl.col("sensor").is_in(rows["sensor"].unique().to_list()))
-        own = own.with_columns(blank=False, label=pl.lit(None, pl.String))
-        return mark_events(own, home).tail(len(rows))
+    def _take(self, rows: Parsed, home: Home) -> Log:
+        log = Log(rows.times_us, rows.sensors, rows.numbers.copy(), ~rows.is_replay)
+        for number, places in enumerate(log.by_sensor(home)):
+            if count := len(places):
+                own, earlier = rows.only(places), self._context.get(number)
+                own = earlier.then(own) if earlier else own
+                kind, self._context[number] = home.sensors[number].kind, _shaping_the_next(own)
+                values, may_change = read_sensor(kind, own.times_us, own.numbers, own.fires)
+                log.values[places] = values[-count:]
+                log.is_change[places] &= may_change[-count:] & ~np.isnan(values[-count:])
+        return log
 
-    def _at_edge(self, fittings: Fittings, edge: Edge, gaps: Sequence[Row]) -> pl.DataFrame:
+    def _at_edge(self, fittings: Fittings, edge: Edge, gaps: Sequence[Row]) -> Parsed:
         """Its sensors go unavailable; or those that have not spoken since are as they were."""
         time_us, opens, gap = edge
         lasting = [g for g in gaps if g.start_us <= time_us < (g.end_us or NEVER_US) and not opens]
         states = {
-            name: number
-            for name, number in dict(self._context["sensor", "number"].iter_rows()).items()
-            if covers(gap, fittings.sources[name])
-            and not any(covers(other, fittings.sources[name]) for other in lasting)
+            number: float(rows.numbers[-1])
+            for number, rows in sorted(self._context.items())
+            if covers(gap, fittings.sources[number])
+            and not any(covers(other, fittings.sources[number]) for other in lasting)
         }
-        values: dict[str, float | None]
         if opens:
-            lost = {name: number for name, number in states.items() if number is not None}
+            lost = {number: state for number, state in states.items() if not np.isnan(state)}
             self._before_gap |= lost
-            values = dict.fromkeys(lost)
+            values = dict.fromkeys(lost, np.nan)
         else:
             values = {n: self._before_gap.pop(n) for n in states if n in self._before_gap}
-            self._unconfirmed |= values.keys() & fittings.home.names(CONTACT_KINDS)
-        rows = [(time_us, n, values[n], Reports.STATES.value, True) for n in sorted(values)]
-        return pl.DataFrame(rows, PARSED, orient="row")
+            sensors = fittings.home.sensors
+            self._unconfirmed |= {n for n in values if sensors[n].kind in CONTACT_KINDS}
+        is_replay = np.ones(len(values), bool)
+        columns = np.fromiter(values, np.int64), np.fromiter(values.values(), float)
+        return Parsed(np.full(len(values), time_us), *columns, ~is_replay, is_replay)
 
     def _parts(
-        self, rows: pl.DataFrame, fittings: Fittings, edges: Sequence[Edge], gaps: Sequence[Row]
-    ) -> Iterator[pl.DataFrame]:
-        for edge in (*edges, None):
-            count = (
-                rows["time"].dt.epoch("us").search_sorted(edge[0], "left") if edge else len(rows)
-            )
-            heard, rows = rows[:count], rows[count:]
-            yield self._confirming(heard)
-            if edge:
-                yield self._at_edge(fittings, edge, gaps)
-
-    def mark(
-        self, stored: pl.DataFrame, fittings: Fittings, gaps: Sequence[Row], span: range
-    ) -> pl.DataFrame:
-        """`stored` are the rows of the `span` of microseconds that follows the last one."""
+        self, rows: Parsed, fittings: Fittings, gaps: Sequence[Row], span: range
+    ) -> Iterator[Parsed]:
         edges = sorted(
             (time_us, opens, gap)
             for gap in gaps
             for time_us, opens in ((gap.start_us, True), (gap.end_us, False))
             if time_us is not None and time_us in span
         )
-        if not (len(stored) or edges):
-            return SCHEMA.to_frame()
-        parts = self._parts(fittings.parsed(stored), fittings, edges, gaps)
-        marked = [self._take(rows, fittings.home) for rows in parts if len(rows)]
-        return pl.concat([SCHEMA.to_frame(), *marked])
+        start_us = span.start
+        for edge in edges:
+            yield self._confirming(rows.between(start_us, start_us := edge[0]))
+            yield self._at_edge(fittings, edge, gaps)
+        yield self._confirming(rows.between(start_us, span.stop))
+
+    def mark(self, stored: Stored, fittings: Fittings, gaps: Sequence[Row], span: range) -> Log:
+        """The rows within the `span` of microseconds, which follows the last one."""
+        parts = self._parts(fittings.parsed(stored), fittings, gaps, span)
+        return Log.none().then(*(self._take(rows, fittings.home) for rows in parts if rows))

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-import polars as pl
 import sqlalchemy as sa
 
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.database import Store
 from hearthbeat.service.store.homes import judge_again
 from hearthbeat.service.store.records import Records, Row
-from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import Home
+from hearthbeat.sources.log import Log
 from hearthbeat.timeline.frame import DAY_US, HOUR_US
 from hearthbeat.watch.outages import (
     MIN_HOMES,
@@ -21,7 +20,6 @@ from hearthbeat.watch.outages import (
     Hearing,
     Outage,
     breaks_among,
-    witnesses,
 )
 from hearthbeat.watch.quiet_spells import HISTORY_DAYS
 
@@ -30,11 +28,11 @@ REMEMBERED_US = HISTORY_DAYS * DAY_US + REVISED_FOR_US
 NOTHING_HEARD = Hearing(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
-def with_heard(hearing: Hearing, home: Home, events: pl.DataFrame, now_us: int) -> Hearing:
+def with_heard(hearing: Hearing, home: Home, events: Log, now_us: int) -> Hearing:
     """Only the first and last row of each slot can matter."""
-    if events.is_empty():
+    if not events:
         return hearing
-    more = Hearing.of(Recording(home, events))
+    more = Hearing.of(home, events)
     heard_us, left_us = (
         times[times > now_us - REMEMBERED_US]
         for times in map(np.concatenate, zip(hearing, more, strict=True))
@@ -72,13 +70,13 @@ def keep_outages(records: Records, home: int, outages: Iterable[Outage], span: r
 
 def find_breaks(store: Store, hearings: Mapping[int, Hearing], until_us: int) -> list[Break] | None:
     """Those of the last week, which are left for other processes. None with too few homes."""
-    heard = [
-        hearings[home] for home in witnesses(n for n, own in hearings.items() if len(own.heard_us))
-    ]
+    heard = [home for home, own in hearings.items() if len(own.heard_us)]
     if len(heard) < MIN_HOMES:
         return None
     breaks = [
-        own for own in breaks_among(heard, until_us) if own.found_us >= until_us - REVISED_FOR_US
+        own
+        for own in breaks_among(heard, hearings.__getitem__, until_us)
+        if own.found_us >= until_us - REVISED_FOR_US
     ]
     with store.writing() as records:
         records.set_fact("breaks", [until_us, breaks])

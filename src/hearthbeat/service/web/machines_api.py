@@ -22,7 +22,7 @@ Typed = Annotated[str, Body(max_length=1000)]
 
 def _batch_description() -> dict[str, object]:
     described = BATCH.json_schema()
-    described["items"] = described.pop("$defs")["Event"]
+    described["items"] = described.pop("$defs")["Posted"]
     return {
         "requestBody": {"required": True, "content": {"application/json": {"schema": described}}}
     }
