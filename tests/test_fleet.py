@@ -16,6 +16,7 @@ import hearthbeat
 from hearthbeat import analysis
 from hearthbeat.sources import parsing
 from hearthbeat.sources.files import text
+from hearthbeat.sources.households import each_group_is_a_home
 from hearthbeat.workers import KILLED, Cores
 from hearthbeat.writing import FILE_NAMES
 
@@ -169,6 +170,22 @@ def test_a_file_of_several_homes_is_refused_beside_a_broken_one(write):
     paths = write(pl.concat(homes(2, 3)).write_csv()), write(b"\x1f\x8b", "more.csv.gz")
     with pytest.raises(hearthbeat.InputError, match=r"more\.csv\.gz"):
         hearthbeat.analyze(paths)
+
+
+@pytest.mark.parametrize(
+    ("owners", "are_apart"),
+    [
+        ({("ash", "a"), ("elm", "b")}, True),
+        ({("ash", "data/ash.csv.gz")}, True),
+        ({("ash", "january")}, False),
+        ({("ash", "a"), ("ash", "b")}, False),
+        ({("ash", "a"), ("elm", "a")}, False),
+        ({("ash", "a"), ("elm", "a"), ("elm", "b")}, False),
+        ({("ash", "a"), (None, "b")}, False),
+    ],
+)
+def test_a_file_can_be_done_without_only_where_each_is_a_home(owners, are_apart):
+    assert each_group_is_a_home(owners) is are_apart
 
 
 def test_a_task_that_kills_its_worker_is_the_only_one_lost():

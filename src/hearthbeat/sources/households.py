@@ -1,8 +1,9 @@
-"""Whether files without a home column are one home's, or several homes'."""
+"""Whether files are one home's, or several homes'."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from datetime import timedelta
 from itertools import pairwise
+from pathlib import PurePath
 
 import polars as pl
 
@@ -48,3 +49,11 @@ def are_several_homes(groups: Sequence[Sequence[Part]]) -> bool:
         for one, other in pairwise(sorted(groups, key=lambda parts: span_of(parts)[0]))
         if span_of(one)[1] - span_of(other)[0] >= LEAST_OVERLAP
     )
+
+
+def each_group_is_a_home(owners: Set[tuple[str | None, str]]) -> bool:
+    """Whether losing one group of files leaves the others whole. `owners` pairs home and group."""
+    homes, groups = {home for home, _ in owners}, {group for _, group in owners}
+    if len(owners) == 1:  # unless it is named after its home, its sequel may be what was lost
+        return homes == {PurePath(*groups).name.partition(".")[0]}
+    return None not in homes and len(homes) == len(groups) == len(owners)

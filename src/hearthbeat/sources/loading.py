@@ -15,7 +15,7 @@ from hearthbeat.options import DateOrder
 from hearthbeat.sources.files.finding import File, Finder, home_names
 from hearthbeat.sources.files.frames import frame_table
 from hearthbeat.sources.files.text import read_text
-from hearthbeat.sources.households import are_several_homes
+from hearthbeat.sources.households import are_several_homes, each_group_is_a_home
 from hearthbeat.sources.layouts.casas import read_sensor_map
 from hearthbeat.sources.layouts.choice import Content, Opener
 from hearthbeat.sources.layouts.summaries import ActivityLog, HourlyCounts
@@ -61,19 +61,12 @@ class Loaded:
             list(dict.fromkeys(home or default for home, _, _ in named)), dtype=pl.String
         )
         spelled = dict(zip(written, spellings(written), strict=True))
-        homes, groups = defaultdict(list), defaultdict(set)
-        lost = {file.group or file.name for file, _ in self.unread}
+        lost, homes = {file.group or file.name for file, _ in self.unread}, defaultdict(list)
         for home, group, part in named:
-            groups[name := spelled[home or default]].add(group)
             if group not in lost:
-                homes[name].append(part)
-        # A single file that names its home may have had its sequel in the one that was lost.
-        count = len({group for _, group, _ in named})
-        are_apart = all(home for home, _, _ in named) and len(groups) == count == sum(
-            map(len, groups.values())
-        )
-        are_apart &= count != 1 or Path(named[0][1]).name.partition(".")[0] == named[0][0]
-        if self.unread and not (are_apart and (homes or self.summaries)):
+                homes[spelled[home or default]].append(part)
+        owners = {(home and spelled[home], group) for home, group, _ in named}
+        if self.unread and not ((homes or self.summaries) and each_group_is_a_home(owners)):
             raise self.unread[0][1]
         return dict(sorted(homes.items()))
 
