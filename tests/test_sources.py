@@ -170,6 +170,23 @@ def test_json_lines_keep_late_keys_and_list_broken_lines(write):
     assert reading.recordings[0].events["value"].to_list() == [1, 1, 41.5]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_one_json_array_is_read_like_json_lines(write, indent):
+    objects = [{"time": str(time), "gerät": sensor, "value": value} for time, sensor, value in ROWS]
+    odd = [7, objects[0] | {"gerät": "\ud83d lux", "value": float("nan")}]
+    content = json.dumps([*objects, *odd], indent=indent)
+    assert activity(path := write(content, "events.json")) == EXPECTED
+    assert read(path).set_aside["line", "reason"].rows() == [(len(ROWS) + 1, "json")]
+    with pytest.raises(InputError, match="not one whole JSON array"):
+        read(write(content[:-30], "events.json"))
+
+
+def test_a_json_array_of_other_things_in_a_folder_is_passed_over(tmp_path, write):
+    write(table(ROWS).write_csv())
+    write(json.dumps([{"model": "SNZB-03", "vendor": "Sonoff"}]), "devices.json")
+    assert activity(tmp_path) == EXPECTED
+
+
 def test_a_later_block_settles_day_and_month_and_a_quoted_line_break_may_span_two(
     write, monkeypatch
 ):

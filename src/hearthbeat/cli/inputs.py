@@ -21,7 +21,7 @@ Files = Annotated[
     list[Path],
     typer.Argument(
         metavar="FILE...",
-        help="CSV, Excel, Parquet, JSON Lines, Home Assistant's history or database, "
+        help="CSV, Excel, Parquet, JSON, Home Assistant's history or database, "
         "Zigbee2MQTT logs, TIHM or CASAS; or a folder or zip of them.",
     ),
 ]

@@ -77,7 +77,7 @@ class Opener:
         begins = content[:QUOTED_CHARACTERS].split("\n")[0]
         raise NothingToReadError(
             f"{text.name}, line {line}: expected a header that names a time and a sensor column "
-            f"(time,sensor), JSON Lines, a Zigbee2MQTT log or CASAS events, but found {begins!r}."
+            f"(time,sensor), JSON objects, a Zigbee2MQTT log or CASAS events, but found {begins!r}."
         )
 
     def contents(self, file: File, home: str) -> Iterator[Content]:
