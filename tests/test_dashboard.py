@@ -190,6 +190,14 @@ def test_a_roster_that_cannot_be_used_adds_nothing(served, text, words):
     assert served.rows("homes") == []
 
 
+@pytest.mark.parametrize("days", ["Mon–Wed", "mon — wed", "Mon - Wed", "mon~wed", "mon..wed"])
+def test_a_range_of_days_on_call_keeps_its_middle_however_it_is_typed(served, days):
+    roster(
+        served, f"home,timezone,carer,notify,days\nMum,UTC,Al,{served.webhook.url('a')},{days}\n"
+    )
+    assert "On call: Mon, Tue, Wed" in served.text("/homes/1/set-up/recipients")
+
+
 def test_a_pause_records_and_raises_nothing_and_ends_by_itself(served):
     served.add_home()
     served.add_recipient("anna")

@@ -9,6 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 EVERY_DAY = tuple(range(7))
 GROUPS_OF_DAYS = {"daily": EVERY_DAY, "weekdays": EVERY_DAY[:5], "weekends": EVERY_DAY[5:]}
+# Any other mark parts a list, and editors put long dashes in by themselves.
+RANGE_MARK = r" ?(?:[-~…\u2010-\u2015\u2212]|\.{2,3}) ?"
 
 
 class Strict(BaseModel):
@@ -80,7 +82,8 @@ class Weekly(Strict):
     @classmethod
     def _named(cls, given: object) -> list[int]:
         days: list[int] = []
-        for word in re.findall(r"[\w-]+", str(given).lower()):
+        ranges_joined = re.sub(RANGE_MARK, "-", str(given).lower())
+        for word in re.findall(r"[\w-]+", ranges_joined):
             if word in GROUPS_OF_DAYS:
                 days += GROUPS_OF_DAYS[word]
                 continue
