@@ -198,6 +198,12 @@ def test_a_range_of_days_on_call_keeps_its_middle_however_it_is_typed(served, da
     assert "On call: Mon, Tue, Wed" in served.text("/homes/1/set-up/recipients")
 
 
+def test_a_roster_does_not_list_the_time_zones_anew_for_each_row(served, monkeypatch):
+    served.add_home()
+    monkeypatch.delattr("hearthbeat.sources.settings.available_timezones")
+    assert "Homes added: 1" in roster(served, "home,timezone\nDad,UTC\n").text
+
+
 def test_a_pause_records_and_raises_nothing_and_ends_by_itself(served):
     served.add_home()
     served.add_recipient("anna")

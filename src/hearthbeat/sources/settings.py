@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -16,10 +17,15 @@ from hearthbeat.sources.home import Home, Kind, MarkerRules, Room, Sensor
 from hearthbeat.sources.plans import Plans, Strict
 
 
+@cache
+def timezones() -> Mapping[str, str]:
+    """IANA names, by their lower case. Listing them opens hundreds of files."""
+    return {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
+
+
 def known_timezone(name: str) -> str:
     """The zone's IANA name, whatever letter case it was typed in."""
-    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
-    if zone := zones.get(str(name).strip().lower()):
+    if zone := timezones().get(str(name).strip().lower()):
         return zone
     raise InputError(f"{name!r} is not a time zone; use a name such as Europe/London.")
 

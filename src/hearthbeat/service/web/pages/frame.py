@@ -14,7 +14,7 @@ from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.delivery.routing import title_of
 from hearthbeat.service.store.homes import local
 from hearthbeat.service.store.records import Row
-from hearthbeat.sources.settings import explain_invalid
+from hearthbeat.sources.settings import explain_invalid, timezones
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
 from hearthbeat.views.pages import render
 from hearthbeat.wording import say
@@ -34,6 +34,10 @@ def age(length_us: int) -> str:
         return say("dash.moments")
     step_us = HOUR_US if length_us >= 3 * HOUR_US else MINUTE_US
     return wording.duration(length_us // step_us * step_us / MINUTE_US)
+
+
+def offered_timezones() -> list[str]:
+    return sorted(zone for zone in timezones().values() if "/" in zone or zone == "UTC")
 
 
 def page(request: Request, template: str, /, status: Any = 200, **values: object) -> HTMLResponse:

@@ -18,8 +18,7 @@ from hearthbeat.service.store.homes import HomeChanges, home_settings, with_sett
 from hearthbeat.service.store.records import Row
 from hearthbeat.service.web import administration_api as api
 from hearthbeat.service.web.access import Administrator, OwnHome, Running, administrator
-from hearthbeat.service.web.pages.frame import Fields, Typed, acting, page
-from hearthbeat.service.web.pages.home_sources import timezones
+from hearthbeat.service.web.pages.frame import Fields, Typed, acting, offered_timezones, page
 from hearthbeat.sources.home import ACTIVITY_KINDS, Kind, Room
 from hearthbeat.sources.settings import MarkerSettings, SensorSettings
 from hearthbeat.timeline.frame import DAY_US
@@ -154,7 +153,7 @@ def set_markers(request: Request, service: Running, home: OwnHome, typed: Fields
 
 
 def _home_page(request: Request, service: Service, home: Row, **more: Any) -> Response:
-    return page(request, "home_itself", home=home, timezones=timezones(), **more)
+    return page(request, "home_itself", home=home, timezones=offered_timezones(), **more)
 
 
 @router.get("/itself")

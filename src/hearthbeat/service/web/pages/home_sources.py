@@ -3,12 +3,11 @@
 import shutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
-from zoneinfo import available_timezones
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
@@ -27,16 +26,11 @@ from hearthbeat.service.store.records import Row
 from hearthbeat.service.store.tokens import Use
 from hearthbeat.service.web import administration_api as api
 from hearthbeat.service.web.access import Administrator, OwnHome, Running, administrator
-from hearthbeat.service.web.pages.frame import Fields, acting, page
+from hearthbeat.service.web.pages.frame import Fields, acting, offered_timezones, page
 from hearthbeat.wording import say
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(administrator)])
 FILES_AT_ONCE = 50
-
-
-@cache
-def timezones() -> list[str]:
-    return sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
 
 
 async def _uploaded(request: Request, _: Administrator) -> AsyncIterator[FormData]:
@@ -72,7 +66,7 @@ def saved(service: Service, form: FormData) -> Iterator[list[Path]]:
 
 @router.get("/add-a-home")
 def add_form(request: Request) -> Response:
-    return page(request, "add_home", timezones=timezones())
+    return page(request, "add_home", timezones=offered_timezones())
 
 
 @router.post("/add-a-home")
@@ -81,7 +75,7 @@ def add_home(request: Request, service: Running, user: Administrator, typed: Fie
         home = api.add_home(service, user, HomeChanges.model_validate(typed))
         return f"/homes/{home['id']}/set-up/sources?done=added"
 
-    return acting(save, partial(page, request, "add_home", timezones=timezones()), typed)
+    return acting(save, partial(page, request, "add_home", timezones=offered_timezones()), typed)
 
 
 def _sources_page(request: Request, service: Service, home: Row, **more: Any) -> Response:
