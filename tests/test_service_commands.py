@@ -15,8 +15,13 @@ import pytest
 from homes import plain_days, table
 from servers import Hearthbeat, HomeAssistant, free_port, until
 from test_docs import blocks
+from typer.testing import CliRunner
 
 import hearthbeat
+from hearthbeat.cli import app
+from hearthbeat.service.inputs import connecting
+from hearthbeat.sources.home import Home
+from hearthbeat.sources.settings import draft_settings
 
 ROOT = Path(__file__).parents[1]
 
@@ -83,6 +88,14 @@ def test_the_add_on_s_start_script_sets_up_its_home(tmp_path, hub, webhook, comm
             add_on.terminate()
     assert add_on.returncode == 0
     assert f'version: "{version("hearthbeat")}"' in (ROOT / "deploy/add-on/config.yaml").read_text()
+
+
+def test_a_drafted_home_toml_leaves_the_time_zone_to_home_assistant(write, monkeypatch):
+    monkeypatch.setattr(connecting, "try_home_assistant", lambda _: ("Asia/Seoul", []))
+    draft = write(draft_settings([Home("home", "UTC", ())]), "home.toml")
+    source = "--home-assistant", "http://127.0.0.1:8123", "--token", "unused"
+    done = CliRunner().invoke(app, ["setup", *source, "--home", str(draft)])
+    assert "Home is added (home 1, Asia/Seoul)" in done.stdout, done.exception
 
 
 def test_the_manual_s_commands_run(command, tmp_path, webhook):

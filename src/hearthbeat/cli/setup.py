@@ -59,6 +59,7 @@ def setup(
     from hearthbeat.cli import setting_up
     from hearthbeat.service.store.homes import HomeChanges
     from hearthbeat.sources.files.text import read_text
+    from hearthbeat.sources.settings import parse_settings
 
     changed = disconnect, notify, rename, home, sensitivity
     asks = sys.stdin.isatty() and not any((name, timezone, home_assistant, mqtt, http, *changed))
@@ -76,10 +77,10 @@ def setup(
         known = setting_up.known_home(store, name)
         tried = setting_up.try_sources(store, known, home_assistant, token, mqtt, zigbee)
         text = read_text(home) if home else None
-        if not (known or timezone or "timezone" in (text or "").lower()):
+        name = rename or (None if known else name or "Home")
+        if not (known or timezone or parse_settings(text or "", home).of(name or "").timezone):
             timezone = tried.timezone or (_ask(TIMEZONE) if asks else None)
         notify = _ask(NOTIFY) if asks else notify
-        name = rename or (None if known else name or "Home")
         changes = HomeChanges(name=name, timezone=timezone, sensitivity=sensitivity, settings=text)
         row = setting_up.save(store, known, changes, tried, disconnect, http=http)
         setting_up.finish(store, row, notify)
