@@ -10,7 +10,7 @@ from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.files.cells import column_roles
 from hearthbeat.sources.files.delimited import delimited_table
-from hearthbeat.sources.files.finding import File
+from hearthbeat.sources.files.file import File
 from hearthbeat.sources.files.text import Text
 from hearthbeat.sources.layouts.columns import HOME_COLUMNS
 from hearthbeat.sources.rows import SetAside, tidy

@@ -12,7 +12,8 @@ import polars as pl
 
 from hearthbeat.errors import DateOrderNeededError, InputError, NothingToReadError
 from hearthbeat.options import DateOrder
-from hearthbeat.sources.files.finding import File, Finder, home_names
+from hearthbeat.sources.files.file import File
+from hearthbeat.sources.files.finding import Finder, home_names
 from hearthbeat.sources.files.frames import frame_table
 from hearthbeat.sources.files.text import read_text
 from hearthbeat.sources.households import are_several_homes, each_group_is_a_home

@@ -21,7 +21,7 @@ from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources import limits
 from hearthbeat.sources.files.cells import column_roles
 from hearthbeat.sources.files.delimited import delimited_table
-from hearthbeat.sources.files.finding import File
+from hearthbeat.sources.files.file import File
 from hearthbeat.sources.files.text import Text
 from hearthbeat.sources.layouts.columns import HOME_COLUMNS
 from hearthbeat.sources.rows import SetAside, tidy

@@ -13,7 +13,7 @@ import polars as pl
 
 from hearthbeat.errors import InputError, NothingToReadError
 from hearthbeat.sources import limits
-from hearthbeat.sources.files.finding import File
+from hearthbeat.sources.files.file import File
 from hearthbeat.sources.rows import SetAside
 
 BLOCK_BYTES = limits.MAX_LINE_CHARACTERS  # so a line that is too long never fits in one

@@ -11,7 +11,7 @@ import polars as pl
 from hearthbeat.errors import InputError, NothingToReadError
 from hearthbeat.sources import limits
 from hearthbeat.sources.files.cells import HEADER_WITHIN_LINES, HeaderRank, Table, best_header
-from hearthbeat.sources.files.finding import SURVEY_BYTES, ZIP_METHODS, reading_errors
+from hearthbeat.sources.files.file import SURVEY_BYTES, can_unpack, reading_errors
 
 ADDRESS = re.compile(rb'<c [^>]{0,200}?\br="([A-Z]{2,3})\d')
 LAST_ROW = re.compile(rb'(?s).*\br="[A-Z]*(\d{1,9})"')
@@ -23,7 +23,7 @@ def _check_size(source: str, path: Path) -> None:
     """A sheet is loaded as a whole rectangle, which one stray cell far off makes vast."""
     with reading_errors(source), zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
-        if any(part.compress_type not in ZIP_METHODS or part.flag_bits & 1 for part in parts):
+        if not all(map(can_unpack, parts)):
             raise InputError(f"{source} is no workbook as Excel saves them; save it again.")
         size = sum(part.file_size for part in parts)
         limits.check(source, size, limits.MAX_WORKBOOK_BYTES, "bytes unpacked for a workbook")

@@ -7,7 +7,7 @@ from hearthbeat.errors import NothingToReadError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.files.cells import Table
 from hearthbeat.sources.files.delimited import delimited_table
-from hearthbeat.sources.files.finding import File, Format
+from hearthbeat.sources.files.file import File, Format
 from hearthbeat.sources.files.frames import parquet_table
 from hearthbeat.sources.files.json_lines import json_table
 from hearthbeat.sources.files.text import Text

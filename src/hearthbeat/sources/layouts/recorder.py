@@ -13,7 +13,7 @@ import polars as pl
 from hearthbeat.errors import InputError, NothingToReadError
 from hearthbeat.sources import limits
 from hearthbeat.sources.entities import Entity, worth_reading
-from hearthbeat.sources.files.finding import File
+from hearthbeat.sources.files.file import File
 from hearthbeat.sources.home import Kind
 from hearthbeat.sources.rows import RawRows, Reports
 from hearthbeat.wording import say
