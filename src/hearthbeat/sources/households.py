@@ -8,6 +8,7 @@ from pathlib import PurePath
 import polars as pl
 
 from hearthbeat.sources.parts import Part, joined, span_of
+from hearthbeat.sources.stamps import WALL_LESS_OFFSET
 
 LEAST_OVERLAP = timedelta(days=1)
 LEAST_ROWS = 20
@@ -15,8 +16,7 @@ SHARED_WHEN_ONE_HOME = 0.5
 
 
 def _moments(rows: pl.DataFrame) -> pl.DataFrame:
-    moment = pl.col("wall") - pl.duration(seconds=pl.col("offset_s").fill_null(0))
-    return rows.select("sensor", "number", minute=moment.dt.truncate("1m"))
+    return rows.select("sensor", "number", minute=WALL_LESS_OFFSET.dt.truncate("1m"))
 
 
 def _disagree(one: pl.DataFrame, other: pl.DataFrame) -> bool:

@@ -34,6 +34,8 @@ EPOCH_SECONDS = (10**8, 10**10)  # 1973 to 2286
 SPREADSHEET_DAYS = (25569, 80000)  # counted from 1899-12-30, so the first is 1970-01-01
 QUOTED_CHARACTERS = 60
 YEARS = (1900, 2300)
+# For comparing parsed rows before the home's zone is known: a local stamp stays as it is.
+WALL_LESS_OFFSET = pl.col("wall") - pl.duration(seconds=pl.col("offset_s").fill_null(0))
 
 
 def _dates(formats: tuple[str, ...]) -> pl.Expr:

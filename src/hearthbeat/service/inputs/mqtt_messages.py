@@ -105,8 +105,7 @@ class Zigbee:
             address, name = str(device["ieee_address"]), str(device["friendly_name"])
             if self.devices.setdefault(address, name) == address != name:
                 self.devices[address] = name
-                keys = (*zigbee.SENSES, "battery")
-                digest.renamed += [(f"{address} {key}", f"{name} {key}") for key in keys]
+                digest.renamed += [(f"{address} {key}", f"{name} {key}") for key in zigbee.REPORTED]
             self._own_names[name] = self.devices[address]
 
     def _say(self, heard: Heard, number: float | None, seen_us: int) -> Heard:
@@ -124,7 +123,7 @@ class Zigbee:
         before = (
             self._offline.pop(device, {}) if is_online else self._offline.setdefault(device, {})
         )
-        for sensor in (f"{device} {key}" for key in (*zigbee.SENSES, "battery")):
+        for sensor in (f"{device} {key}" for key in zigbee.REPORTED):
             last = self.last.get(sensor.lower())
             # One that the broker held happened at some time after the report before it.
             time_us = last.time_us if last and message.is_delayed else message.time_us

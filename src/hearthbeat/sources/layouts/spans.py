@@ -10,6 +10,7 @@ from hearthbeat.sources.files.cells import Table, cell, column_roles
 from hearthbeat.sources.layouts import columns
 from hearthbeat.sources.naming import Values
 from hearthbeat.sources.rows import RawRows, Reports, SetAside, naming
+from hearthbeat.sources.stamps import WALL_LESS_OFFSET
 
 STARTS = "start start_time starttime start_date started begin from on_time von début inicio 시작"
 ENDS = "end end_time endtime end_date ended stop to until off_time bis ende fin einde 종료"
@@ -30,7 +31,7 @@ def has_spans(header: Sequence[str]) -> bool:
 
 def _paired(rows: pl.DataFrame, aside: SetAside, on_one_date: bool) -> pl.DataFrame:
     """A sensor is off only once the last of its overlapping spans has ended."""
-    moment = pl.col("wall") - pl.duration(seconds=pl.col("offset_s").fill_null(0))
+    moment = WALL_LESS_OFFSET
     ends = rows.filter("is_end").select("line", end_offset_s="offset_s", until=moment)
     spans = rows.filter(~pl.col("is_end")).drop("is_end")
     spans = spans.join(ends, on="line", how="left", maintain_order="left")

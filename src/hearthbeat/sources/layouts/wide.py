@@ -9,6 +9,7 @@ import polars as pl
 
 from hearthbeat.errors import InputError
 from hearthbeat.options import DateOrder
+from hearthbeat.sources.coverage import is_hub
 from hearthbeat.sources.files.cells import Table, cell, column_roles, plain_names
 from hearthbeat.sources.home import ACTIVITY_KINDS, Kind
 from hearthbeat.sources.layouts import columns
@@ -54,10 +55,10 @@ def is_wide(header: Sequence[str]) -> bool:
 
 
 def _heard_now_and_then(rows: pl.DataFrame, _: SetAside) -> pl.DataFrame:
-    is_logger, wall = pl.col("declared").eq_missing(Kind.HUB.value), pl.col("wall")
+    wall = pl.col("wall")
     slot = wall.dt.truncate(HEARD_EVERY)
     is_kept = (slot != slot.shift()).fill_null(True) | (wall == wall.max())
-    return rows.filter(~is_logger | is_kept.over("home", is_logger))
+    return rows.filter(~is_hub | is_kept.over("home", is_hub))
 
 
 def _direction(walls: pl.Series) -> int:

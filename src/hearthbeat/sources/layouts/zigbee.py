@@ -18,11 +18,12 @@ from hearthbeat.sources.files.text import Text
 from hearthbeat.sources.home import Kind
 from hearthbeat.sources.layouts import columns
 from hearthbeat.sources.rows import RawRows, Reports, SetAside
-from hearthbeat.sources.stamps import parse_stamps
+from hearthbeat.sources.stamps import WALL_LESS_OFFSET, parse_stamps
 
 BRIDGE = "Zigbee2MQTT"
 SENSES = ("occupancy", "presence", "contact", "illuminance")
-KEYS = (*SENSES, "battery", "illuminance_lux", "last_seen")
+REPORTED = (*SENSES, "battery")
+KEYS = (*REPORTED, "illuminance_lux", "last_seen")
 LINK_STATE = r'^(?:\{.*"state":\s*")?(online|offline)\b'
 NOT_A_DEVICE = r"^homeassistant/|/bridge/|/[sg]et(/[^/]*)?$"
 ONE_ATTRIBUTE = rf"^(.+/.+)/({'|'.join(SENSES)})$"
@@ -61,14 +62,12 @@ def _device_rows(messages: pl.DataFrame, aside: SetAside, source: str) -> pl.Dat
     states = states.with_columns(
         stamp=pl.coalesce("stamp", "last_seen"),
         hint=topic.str.replace("^[^/]*/", ""),
-        seen=seen.select(
-            pl.col("wall") - pl.duration(seconds=pl.col("offset_s").fill_null(0))
-        ).to_series(),
+        seen=seen.select(WALL_LESS_OFFSET).to_series(),
         contact=pl.col("contact").replace({"true": "closed", "false": "open"}),
         illuminance=pl.coalesce("illuminance_lux", "illuminance"),
     )
     kept = ["line", "home", "stamp", "hint", "seen", "replay"]
-    rows = states.unpivot([*SENSES, "battery"], index=kept).drop_nulls("value")
+    rows = states.unpivot(REPORTED, index=kept).drop_nulls("value")
     return rows.with_columns(sensor=pl.format("{} {}", "hint", "variable")).drop("variable")
 
 
