@@ -9,7 +9,8 @@ from hearthbeat.service.delivery.routing import acknowledge_all
 from hearthbeat.service.inputs.batches import note_words
 from hearthbeat.service.inputs.link import Link
 from hearthbeat.service.inputs.mqtt_client import MqttSettings, Session, session
-from hearthbeat.service.inputs.mqtt_messages import Digest, Last, Message, Zigbee, read_plain
+from hearthbeat.service.inputs.mqtt_messages import Digest, Message, read_plain
+from hearthbeat.service.inputs.mqtt_zigbee import Last, Zigbee
 from hearthbeat.service.store import gaps, schema, sensors
 from hearthbeat.service.store.events import add_events, latest_values
 from hearthbeat.service.store.gaps import Source
