@@ -22,7 +22,7 @@ from hearthbeat.watch.alerts import moment
 from hearthbeat.wording import say
 
 router = APIRouter(include_in_schema=False)
-Typed = Annotated[str, Form(max_length=1000)]
+Field = Annotated[str, Form(max_length=1000)]
 
 
 def _signed_in(request: Request, service: Running, token: str) -> Response:
@@ -49,7 +49,7 @@ def sign_in_form(request: Request) -> Response:
 
 
 @router.post("/sign-in")
-def sign_in(request: Request, service: Running, name: Typed = "", password: Typed = "") -> Response:
+def sign_in(request: Request, service: Running, name: Field = "", password: Field = "") -> Response:
     try:
         return _signed_in(request, service, access.sign_in(request, service, name, password))
     except HTTPException as refusal:
@@ -79,7 +79,7 @@ def _welcome_page(
 
 @router.post("/welcome/{token}")
 def welcome(
-    request: Request, service: Running, token: str, password: Typed = "", name: Typed = ""
+    request: Request, service: Running, token: str, password: Field = "", name: Field = ""
 ) -> Response:
     with service.store.reading() as records:
         _valid(records, Use.WELCOME, token)

@@ -1,11 +1,12 @@
 """What every page has in common."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
@@ -13,7 +14,8 @@ from hearthbeat import wording
 from hearthbeat.errors import InputError, NotFoundError
 from hearthbeat.service.delivery.routing import title_of
 from hearthbeat.service.store.homes import local
-from hearthbeat.service.store.records import Row
+from hearthbeat.service.store.options import options
+from hearthbeat.service.store.records import Records, Row
 from hearthbeat.sources.settings import explain_invalid, timezones
 from hearthbeat.timeline.frame import DAY_US, HOUR_US, MINUTE_US
 from hearthbeat.views.pages import render
@@ -21,6 +23,9 @@ from hearthbeat.wording import say
 
 router = APIRouter(include_in_schema=False)
 Typed = dict[str, str]
+WITHIN = {"ge": date(1971, 1, 1), "le": date(2999, 1, 1)}
+DayAsked = Annotated[date, Path(**WITHIN)]
+DayChosen = Annotated[date | None, Query(**WITHIN)]
 FIELDS_AT_MOST = 4000
 YEAR_US = 365 * DAY_US
 
@@ -34,6 +39,10 @@ def age(length_us: int) -> str:
         return say("dash.moments")
     step_us = HOUR_US if length_us >= 3 * HOUR_US else MINUTE_US
     return wording.duration(length_us // step_us * step_us / MINUTE_US)
+
+
+def link_to(request: Request, records: Records, path: str) -> str:
+    return options(records).link(path) or f"{str(request.base_url).rstrip('/')}{path}"
 
 
 def offered_timezones() -> list[str]:

@@ -1,11 +1,11 @@
 """One home: now, a day, over time, and for the doctor."""
 
 from collections import Counter
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from hearthbeat.judge import routine_days
@@ -27,7 +27,7 @@ from hearthbeat.service.store.presents import present_of
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.service.web.access import OwnHome, Running, signed_in
-from hearthbeat.service.web.pages.frame import page
+from hearthbeat.service.web.pages.frame import DayAsked, DayChosen, page
 from hearthbeat.timeline.frame import HOUR
 from hearthbeat.verdict.decide import Status
 from hearthbeat.verdict.slow_change import describe_drift
@@ -41,9 +41,6 @@ from hearthbeat.wording import say
 router = APIRouter(
     prefix="/homes/{home}", include_in_schema=False, dependencies=[Depends(signed_in)]
 )
-WITHIN = {"ge": date(1971, 1, 1), "le": date(2999, 1, 1)}
-DayAsked = Annotated[date, Path(**WITHIN)]
-DayChosen = Annotated[date | None, Query(**WITHIN)]
 TODAY_S_MARKERS = ("bedtime", "rising", "night_bathroom_trips", "breakfast", "lunch", "dinner")
 CALENDAR, TRENDS = timedelta(weeks=12), timedelta(weeks=26)
 SUMMARY, LONGEST_SUMMARY = timedelta(weeks=4), timedelta(weeks=26)

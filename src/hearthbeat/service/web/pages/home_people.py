@@ -15,16 +15,12 @@ from hearthbeat.service.store.homes import folded_name
 from hearthbeat.service.store.options import options
 from hearthbeat.service.store.records import Records, Row
 from hearthbeat.service.web.access import Administrator, Number, OwnHome, Running, administrator
-from hearthbeat.service.web.pages.frame import Fields, Typed, acting, page
+from hearthbeat.service.web.pages.frame import Fields, Typed, acting, link_to, page
 from hearthbeat.wording import say
 
 router = APIRouter(
     prefix="/homes/{home}/set-up", include_in_schema=False, dependencies=[Depends(administrator)]
 )
-
-
-def link_to(request: Request, records: Records, path: str) -> str:
-    return options(records).link(path) or f"{str(request.base_url).rstrip('/')}{path}"
 
 
 def _recipients_page(request: Request, service: Service, home: Row, **more: Any) -> Response:

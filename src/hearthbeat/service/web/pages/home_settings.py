@@ -59,8 +59,8 @@ def _rooms_page(request: Request, service: Service, home: Row, **more: Any) -> R
     shown = {
         "sensors": sensors,
         "pet": fitted.pet,
-        "rooms": Room,
-        "kinds": [k for k in Kind if k is not Kind.HUB],
+        "rooms": [("", say("room.unplaced")), *((room, say(f"room.{room}")) for room in Room)],
+        "kinds": [(k, say(f"kind.{k}").capitalize()) for k in Kind if k is not Kind.HUB],
     }
     notes = sensor_notes(fitted, home_settings(home))
     return page(

@@ -15,8 +15,7 @@ from hearthbeat.service.store.records import LARGEST_NUMBER, Row
 from hearthbeat.service.store.schema import AlertState, Outcome
 from hearthbeat.service.web import homes_api
 from hearthbeat.service.web.access import Number, OwnHome, Running, User, signed_in
-from hearthbeat.service.web.pages.frame import Fields, acting, page
-from hearthbeat.service.web.pages.home import DayAsked
+from hearthbeat.service.web.pages.frame import DayAsked, Fields, acting, page
 from hearthbeat.sources.home import ACTIVITY_KINDS
 from hearthbeat.watch.alerts import Audience
 

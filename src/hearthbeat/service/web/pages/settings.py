@@ -11,9 +11,8 @@ from hearthbeat.service.running import Service
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.options import Options, change_options, options
 from hearthbeat.service.web.access import Administrator, Running, administrator
-from hearthbeat.service.web.pages.frame import Fields, acting, page
-from hearthbeat.service.web.pages.home_people import link_to
-from hearthbeat.service.web.pages.home_sources import Uploaded, saved
+from hearthbeat.service.web.pages.frame import Fields, acting, link_to, page
+from hearthbeat.service.web.pages.uploads import Uploaded, saved
 
 router = APIRouter(
     prefix="/settings", include_in_schema=False, dependencies=[Depends(administrator)]
