@@ -105,11 +105,9 @@ def _printed(rows: list[Row]) -> list[str]:
         values = (row[f"{protocol}_{metric}"] for metric in METRICS)
         return "".join("-".rjust(10) if v is None else f"{v:10.3f}" for v in values)
 
-    paper, honest, metrics = (
-        "The paper's protocol",
-        "Honest protocol",
-        f"{'F1':>10}{'Balanced':>10}",
-    )
+    paper = "The paper's protocol"
+    honest = "Honest protocol"
+    metrics = f"{'F1':>10}{'Balanced':>10}"
     return [
         f"{'':{width}}{paper:>22}{honest:>20}",
         f"{'':{width}}  {metrics}{metrics}",

@@ -29,22 +29,25 @@ LASSO_PENALTY = 0.1  # on standardised values the default of 1 leaves nothing bu
 
 def _regressors(seed: int, fewest_days: int) -> dict[str, Any]:
     models = [
-        *(linear_model.LinearRegression(), linear_model.Ridge(), linear_model.Lasso(LASSO_PENALTY)),
-        *(
-            linear_model.ElasticNet(LASSO_PENALTY),
-            linear_model.Lars(),
-            linear_model.LassoLars(LASSO_PENALTY),
-        ),
-        *(linear_model.OrthogonalMatchingPursuit(), linear_model.BayesianRidge()),
-        *(linear_model.HuberRegressor(), linear_model.SGDRegressor(), SVR()),
+        linear_model.LinearRegression(),
+        linear_model.Ridge(),
+        linear_model.Lasso(LASSO_PENALTY),
+        linear_model.ElasticNet(LASSO_PENALTY),
+        linear_model.Lars(),
+        linear_model.LassoLars(LASSO_PENALTY),
+        linear_model.OrthogonalMatchingPursuit(),
+        linear_model.BayesianRidge(),
+        linear_model.HuberRegressor(),
+        linear_model.SGDRegressor(),
+        SVR(),
         KNeighborsRegressor(min(MAX_NEIGHBOURS, fewest_days)),
-        *(
-            DecisionTreeRegressor(),
-            ensemble.RandomForestRegressor(),
-            ensemble.ExtraTreesRegressor(),
-        ),
-        *(ensemble.AdaBoostRegressor(), ensemble.GradientBoostingRegressor()),
-        *(ensemble.HistGradientBoostingRegressor(), LGBMRegressor(n_jobs=1, verbose=-1)),
+        DecisionTreeRegressor(),
+        ensemble.RandomForestRegressor(),
+        ensemble.ExtraTreesRegressor(),
+        ensemble.AdaBoostRegressor(),
+        ensemble.GradientBoostingRegressor(),
+        ensemble.HistGradientBoostingRegressor(),
+        LGBMRegressor(n_jobs=1, verbose=-1),
     ]
     for model in models:
         if "random_state" in model.get_params():

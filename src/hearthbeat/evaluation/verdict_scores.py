@@ -43,10 +43,8 @@ class Scored(NamedTuple):
         return float(own.mean()) if len(own) else np.nan
 
     def f1(self, flagged: Flags) -> float:
-        hits, false = (
-            self.share(flagged, True) * PREVALENCE,
-            self.share(flagged, False) * (1 - PREVALENCE),
-        )
+        hits = self.share(flagged, True) * PREVALENCE
+        false = self.share(flagged, False) * (1 - PREVALENCE)
         return 2 * hits / (hits + false + PREVALENCE)
 
     def auc_within_homes(self) -> float:

@@ -71,16 +71,12 @@ def night_trips(day: Draft) -> None:
 def trips(day: Draft) -> None:
     """To any room and back, again and again, at any time."""
     if day.chance(0.4):
-        room, span = (
-            day.pick(KITCHEN, KITCHEN, ENTRANCE, LIVING),
-            day.span(day.between(2, 6), NIGHT),
-        )
+        room = day.pick(KITCHEN, KITCHEN, ENTRANCE, LIVING)
+        span = day.span(day.between(2, 6), NIGHT)
         _trips(day, room, *span, day.number(3, 8))
     else:
-        room, span = (
-            day.pick(*[BATHROOM] * 3, KITCHEN, ENTRANCE),
-            day.span(day.between(5, 16), DAYTIME),
-        )
+        room = day.pick(*[BATHROOM] * 3, KITCHEN, ENTRANCE)
+        span = day.span(day.between(5, 16), DAYTIME)
         _trips(day, room, *span, day.number(12, 25))
 
 

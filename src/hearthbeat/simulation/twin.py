@@ -57,9 +57,8 @@ class Simulation:
 def _parsed(change: Change) -> tuple[str, date | int]:
     name, when = change.partition("@")[::2] if isinstance(change, str) else change
     try:
-        return name.lower(), int(str(when)) if str(when).isdigit() else date.fromisoformat(
-            str(when)
-        )
+        day = int(str(when)) if str(when).isdigit() else date.fromisoformat(str(when))
+        return name.lower(), day
     except ValueError:
         examples = "late-rising@40 or late-rising@2026-02-13"
         raise InputError(f"The change {name} needs a day's number or a date: {examples}.") from None

@@ -29,10 +29,8 @@ def counted_recording(
         Sensor(r.value, Kind.ENTRANCE if r is Room.ENTRANCE else Kind.MOTION, r) for r in rooms
     ]
     home = settings.home(counts.home, timezone or settings.timezone or "UTC", sensors)
-    wall, value = (
-        pl.col("date").cast(pl.Datetime("us")) + pl.duration(hours="hour"),
-        pl.col("value"),
-    )
+    wall = pl.col("date").cast(pl.Datetime("us")) + pl.duration(hours="hour")
+    value = pl.col("value")
     rows = counts.hours.unpivot(rooms, index=["date", "hour"], variable_name="sensor").select(
         time=wall.dt.replace_time_zone(home.timezone, ambiguous="earliest", non_existent="null"),
         sensor="sensor",

@@ -137,10 +137,8 @@ def build_recording(
     rows = _without_misfits(rows, home, values, aside)
     if rows.is_empty():
         raise InputError(f"{source} has no value that is a state or a number.")
-    events, is_spot = (
-        mark_events(_without_vital_means(rows, home), home),
-        pl.col("sensor").is_in(spot),
-    )
+    events = mark_events(_without_vital_means(rows, home), home)
+    is_spot = pl.col("sensor").is_in(spot)
     notes = (*_notes(home, settings), *_flapping(home, events))
     if spot and len(spot) < len(home.sensors):
         return Recording(home, events.filter(~is_spot), source, notes, events.filter(is_spot))

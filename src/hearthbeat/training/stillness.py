@@ -33,10 +33,8 @@ Examples = tuple[Floats, Floats, Flags]  # a row for each step reached: its inpu
 
 def _examples(signs: Signs, share: float, rng: np.random.Generator) -> Iterator[Examples]:
     minutes = np.diff(signs.times_us) / MINUTE_US
-    last_step, luck = (
-        (EDGES.searchsorted(minutes, "right") - 1).clip(max=STEPS - 1),
-        rng.random(len(minutes)),
-    )
+    last_step = (EDGES.searchsorted(minutes, "right") - 1).clip(max=STEPS - 1)
+    luck = rng.random(len(minutes))
     sampled = np.flatnonzero((luck < share * SAMPLED[last_step]) & (minutes < LONGEST_MINUTES))
     past = QuietSpells.among(signs)
     for first in range(0, len(sampled), AT_A_TIME):

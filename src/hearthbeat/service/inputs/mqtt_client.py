@@ -84,10 +84,8 @@ class Session:
     def _on_connect(
         self, _: Any, __: Any, flags: paho.ConnectFlags, reason: ReasonCode, ___: Any
     ) -> None:
-        self.is_resumed, self._refusal = (
-            flags.session_present,
-            reason if reason.is_failure else None,
-        )
+        self.is_resumed = flags.session_present
+        self._refusal = reason if reason.is_failure else None
         self._answered.set()
 
     def _on_disconnect(self, *_: Any) -> None:

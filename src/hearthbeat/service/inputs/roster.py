@@ -112,10 +112,8 @@ def enrol(records: Records, entries: Sequence[Entry], name: str) -> Enrolled:
     for entry in entries:
         carer = folded_name(entry["carer"] or "")
         groups[folded_name(entry["home"] or ""), carer].append(entry)
-    done, zones = (
-        Enrolled(),
-        {folded_name(e["home"] or ""): e["timezone"] for e in entries if e["timezone"]},
-    )
+    done = Enrolled()
+    zones = {folded_name(e["home"] or ""): e["timezone"] for e in entries if e["timezone"]}
     for (key, carer), own in groups.items():
         entry = own[0]
         try:

@@ -97,10 +97,8 @@ def _seconds(stamp: str) -> float:
 
 def _hub_rows(database: sqlite3.Connection, source: str) -> pl.DataFrame:
     """Heard while the recorder ran, and unavailable from when it stopped."""
-    runs, parts = (
-        database.execute(RUNS).fetchall(),
-        [pl.DataFrame(schema={"seconds": pl.Float64, "value": pl.String})],
-    )
+    runs = database.execute(RUNS).fetchall()
+    parts = [pl.DataFrame(schema={"seconds": pl.Float64, "value": pl.String})]
     starts = [*(_seconds(start) for start, _, _ in runs), float("inf")]
     beats = 0
     for (_, end, crashed), start, restart in zip(runs, starts, starts[1:], strict=False):

@@ -156,10 +156,8 @@ class Wide:
     def _reports(self) -> Reports:
         if not self._readings or "sensor" in self._roles:
             return Reports.EITHER if self._readings else Reports.STATES
-        filled, width = (
-            sum(own["value"].count() for own in self._readings.values()),
-            len(self._readings),
-        )
+        filled = sum(own["value"].count() for own in self._readings.values())
+        width = len(self._readings)
         if self._counting:
             return Reports.CHANGES
         if filled <= len(self._numbers) * max(width / 2, min(width * NEARLY_ALL, 1.2)):

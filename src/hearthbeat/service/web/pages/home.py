@@ -109,10 +109,8 @@ def one_day(request: Request, service: Running, home: OwnHome, day: DayAsked) ->
     with service.store.reading() as records:
         judged = days.judged_days(service, home, day - LOOKING_BACK, day + A_DAY)
         view = next(iter(days.viewed(records, home, judged, day, day)), None)
-        learned, verdict = (
-            days.learned_before(judged, day),
-            records.last(schema.verdicts, home=home.id, date=day),
-        )
+        learned = days.learned_before(judged, day)
+        verdict = records.last(schema.verdicts, home=home.id, date=day)
         alerts = days.alerts_between(records, home, day, day)
         return page(
             request,
