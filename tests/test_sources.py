@@ -256,6 +256,23 @@ def test_values_as_spreadsheets_save_them(write):
     assert read(path).recordings[0].events["value"].to_list() == [0, 1234.5, 1, 1234, 0, 1234.5]
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (["40", "1,234", "12,500 lx"], [40, 1234, 12500]),
+        (["40.5", "1,234", "1,234.5 lx"], [40.5, 1234, 1234.5]),
+        (["40,5", "1.234", "1.234.567"], [40.5, 1234, 1234567]),
+        (["40", "1,234", "7,5"], [40, 1.234, 7.5]),
+        (["0,000", "1,234", "40,000"], [0, 1.234, 40]),
+        (["40", "1.234", "7"], [40, 1.234, 7]),
+    ],
+)
+def test_the_other_values_tell_thousands_from_decimals(write, written, meant):
+    rows = "".join(f"2026-01-05 07:0{n};Hall lux;{value}\n" for n, value in enumerate(written))
+    (recording,) = read(write(f"time;sensor;value\n{rows}2026-01-05 08:00;Hall;on\n")).recordings
+    assert recording.events["value"].to_list() == pytest.approx([*meant, 1])
+
+
 def test_folders_place_their_sensors_and_one_day_s_file_settles_another_s_date(tmp_path):
     for room, day, header in (("Kitchen", 12, "value"), ("Hall", 13, "occupancy")):
         (tmp_path / room).mkdir()

@@ -25,15 +25,40 @@ STATES = {
 }
 FILLERS = ["none", "null", "nan", "n/a", "#n/a", "na", "-"]
 UNAVAILABLE = ["unavailable", "unknown", "offline", *FILLERS]
-# With decimals too, since 1,234 alone could be either.
-GROUPED = r"^\d{1,3}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?: \d{3})+(?:[.,]\d+)?)$"
-NUMBER_AND_UNIT = r"^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:%|lx|lux|bpm)?$"
+UNIT = r"\s*(?:%|lx|lux|bpm)?$"
+NUMBER_AND_UNIT = r"^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)" + UNIT
+# Thousands that cannot be decimals, as 1,234 alone could.
+GROUPED = (
+    r"^\d{1,3}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?: \d{3})+(?:[.,]\d+)?"
+    r"|(?:,\d{3}){2,}|(?:\.\d{3}){2,})" + UNIT
+)
+
+
+def _groups_thousands(word: pl.Expr, mark: str) -> pl.Expr:
+    """Whether the other numbers show that this mark in 1,234 or 1.234 is no decimal point."""
+    could = word.str.contains(rf"^[1-9]\d{{0,2}}[{mark}]\d{{3}}{UNIT}")
+    others = word.filter(~could & word.str.contains(NUMBER_AND_UNIT))
+    # Programs write points and drop trailing zeros, so only a decimal comma speaks against a point.
+    sign = rf"^(?:[2-9]|\d\d+|\d+\.\d+){UNIT}" if mark == "," else ","
+    return could & others.str.contains(sign).any() & ~others.str.contains(f"[{mark}]").any()
+
+
+def _ungrouped(word: pl.Expr) -> pl.Expr:
+    """Without the marks between thousands. Of two kinds of mark, that is the first."""
+    is_grouped = word.str.contains(GROUPED)
+    is_grouped |= _groups_thousands(word, ",") | _groups_thousands(word, ".")
+    without = (
+        pl.when(word.str.contains(rf"^\d+[{mark}]")).then(word.str.replace_all(f"[{mark}]", ""))
+        for mark in " ,."
+    )
+    return pl.when(is_grouped).then(pl.coalesce(without)).otherwise(word)
 
 
 def _parsed(values: pl.Series) -> pl.DataFrame:
-    word = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
-    ungrouped = word.str.replace_all(r"[ .,](\d{3})\b([ .,])", "$1$2").str.replace_all(" ", "")
-    word = pl.when(word.str.contains(GROUPED)).then(ungrouped).otherwise(word)
+    tidied = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    words, word = values.cast(pl.String).to_frame().with_columns(word=tidied), pl.col("word")
+    if words["word"].str.contains(r"\d[ .,]\d{3}").any():
+        words = words.with_columns(word=_ungrouped(word))
     digits = word.str.extract(NUMBER_AND_UNIT).str.replace(",", ".").cast(pl.Float64)
     state = word.replace_strict(STATES, default=None, return_dtype=pl.Float64)
     number = pl.coalesce(state, pl.when(digits.is_finite()).then(digits))
@@ -48,11 +73,7 @@ def _parsed(values: pl.Series) -> pl.DataFrame:
         .then(Values.ON_OFF.value)
         .otherwise(Values.NUMBERS.value)
     )
-    return (
-        values.cast(pl.String)
-        .to_frame()
-        .with_columns(number=number, spelling=spelling.cast(pl.Int8))
-    )
+    return words.select("value", number=number, spelling=spelling.cast(pl.Int8))
 
 
 def parse_values(rows: pl.DataFrame) -> pl.DataFrame:
