@@ -16,6 +16,7 @@ from hearthbeat.service.store import schema
 from hearthbeat.service.store.archive import Archive
 from hearthbeat.sources.labels import read_labels
 from hearthbeat.sources.rows import SetAside
+from hearthbeat.wording import say
 
 ODD = without(plain_days(26), at(23, "07:00"), at(23, "12:29"))
 ODD_DAY = str(at(23, "00:00").date())
@@ -243,6 +244,17 @@ def test_rooms_and_markers_are_kept_in_the_home_s_settings(served):
         "markers": {"sleep_duration": {"weight": 3}},
     }
     assert len(settings.visits) == 1
+    assert served.text("/homes/1/set-up/rooms").count(say("room.unplaced")) == 1  # not the hall
+
+
+def test_a_refused_form_comes_back_as_it_was_left_and_changes_no_other(served):
+    served.add_home()
+    sources = "/homes/1/set-up/sources"
+    refused = served.submit(f"{sources}/home-assistant", url="not an address").text
+    assert 'name="discovery" checked' in refused
+    refused = served.submit(f"{sources}/mqtt", broker="ftp://127.0.0.1", zigbee="").text
+    assert 'name="zigbee" type="text" value=""' in refused
+    assert 'name="discovery" checked' not in refused
 
 
 def test_neither_a_review_nor_the_rooms_form_silences_an_emergency(served):

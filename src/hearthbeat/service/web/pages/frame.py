@@ -71,13 +71,17 @@ def page(request: Request, template: str, /, status: Any = 200, **values: object
         "moment": moment,
         "title_of": title_of,
     }
+    if typed := values.get("typed"):
+        values["typed"] = request.state.left_empty | typed
     return HTMLResponse(render(f"service/{template}.html", **shared | values), status)
 
 
 async def _typed(request: Request) -> Typed:
     """Without the fields that were left empty."""
     async with request.form(max_files=0, max_fields=FIELDS_AT_MOST) as form:
-        return {name: text for name, value in form.items() if (text := str(value).strip())}
+        texts = {name: str(value).strip() for name, value in form.items()}
+    request.state.left_empty = {name: "" for name, text in texts.items() if not text}
+    return {name: text for name, text in texts.items() if text}
 
 
 Fields = Annotated[Typed, Depends(_typed)]

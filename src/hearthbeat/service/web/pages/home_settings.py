@@ -59,7 +59,9 @@ def _rooms_page(request: Request, service: Service, home: Row, **more: Any) -> R
     shown = {
         "sensors": sensors,
         "pet": fitted.pet,
-        "rooms": [("", say("room.unplaced")), *((room, say(f"room.{room}")) for room in Room)],
+        "rooms": [(room, say(f"room.{room}")) for room in Room],
+        # A room that was found from a name can be changed, but not taken away.
+        "unplaced": {sensor.id for sensor in stored if sensor.room is None},
         "kinds": [(k, say(f"kind.{k}").capitalize()) for k in Kind if k is not Kind.HUB],
     }
     notes = sensor_notes(fitted, home_settings(home))
