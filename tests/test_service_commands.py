@@ -132,3 +132,20 @@ def test_mistakes_get_one_sentence(command, tmp_path, line, words):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert words in done.stderr
     assert "s3cret" not in done.stderr
+
+
+def test_an_address_left_in_the_environment_takes_nobody_s_messages(webhook, monkeypatch):
+    def run(*words):
+        assert CliRunner().invoke(app, words).exit_code == 0
+
+    run("setup", "--name", "Mum", "--timezone", "UTC")
+    run("recipient", "Anna", webhook.url("anna"))
+    monkeypatch.setenv("HEARTHBEAT_NOTIFY", webhook.url("ben"))
+    run("recipient", "Ben")
+    run("recipient", "Anna", "--rank", "2")
+    run("recipient", "Anna")
+    assert (len(webhook.titles("anna")), len(webhook.titles("ben"))) == (2, 1)
+
+
+def test_the_version_is_shown():
+    assert CliRunner().invoke(app, ["--version"]).output == f"{version('hearthbeat')}\n"

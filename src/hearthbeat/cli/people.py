@@ -1,5 +1,6 @@
 """`hearthbeat recipient`, `invite` and `settings`."""
 
+import os
 import re
 from typing import Annotated
 
@@ -31,7 +32,8 @@ def _given(**options: object) -> dict[str, object]:
 def recipient(
     label: Annotated[str, typer.Argument(help="Who it is, such as Anna.")],
     url: Annotated[
-        str | None, typer.Argument(envvar="HEARTHBEAT_NOTIFY", help="An Apprise URL.")
+        str | None,
+        typer.Argument(help="An Apprise URL; for someone new, HEARTHBEAT_NOTIFY will do."),
     ] = None,
     name: HomeName = None,
     every_home: Annotated[bool, typer.Option("--every-home", help="Future ones too.")] = False,
@@ -54,7 +56,6 @@ def recipient(
     from hearthbeat.service.store import homes
 
     chosen = _given(
-        url=url,
         rank=rank,
         morning=morning,
         all_well=all_well,
@@ -71,6 +72,8 @@ def recipient(
         with store.writing(WHO) as records:
             home = None if every_home else homes.chosen_home(records, name).id
             known = recipients.recipient_named(records, home, label)
+            # Left over from adding someone else, it must not take this one's messages.
+            url = url or (None if known else os.environ.get("HEARTHBEAT_NOTIFY"))
             if not known and (remove or not url):
                 raise InputError(f"There is no recipient {label} yet; to add one, give a URL too.")
             if known and remove:
@@ -79,7 +82,7 @@ def recipient(
                 return
             before = known.preferences | {"url": known.url, "label": known.label} if known else {}
             given = recipients.NewRecipient.model_validate(
-                {"label": label, "home": home} | before | chosen
+                {"label": label, "home": home} | before | chosen | _given(url=url)
             )
             if chosen and not url:
                 show(f"{recipients.add_recipient(records, given).label} is changed.")
