@@ -31,7 +31,7 @@ def serve(
 
 def status(data: Data = None, database: Database = None) -> None:
     """Show whether the service is running, each home's last day and alerts, and any problems."""
-    from hearthbeat.service.overview import shown_home, shown_recipients
+    from hearthbeat.service.overview import shown_homes, shown_recipients
     from hearthbeat.service.store import schema
     from hearthbeat.service.upkeep import is_alive
 
@@ -40,7 +40,7 @@ def status(data: Data = None, database: Database = None) -> None:
         for problem in records.all(schema.problems, home=None, ended_us=None):
             show(f"Problem: {problem.message}")
         recipients = shown_recipients(records)
-        for home in (shown_home(records, row) for row in records.all(schema.homes)):
+        for home in shown_homes(records, records.all(schema.homes)):
             show()
             fed = ", ".join(home["sources"]) or ("http" if home["live"] else "no live events yet")
             show(f"{home['name']} (number {home['id']}; {fed})")

@@ -1,6 +1,7 @@
 """What the store says of homes, in the shapes that the API, the pages and `status` show."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from hearthbeat.service.delivery.outbox import IS_WAITING
 from hearthbeat.service.store import schema
 from hearthbeat.service.store.homes import described, local
 from hearthbeat.service.store.presents import present_of
-from hearthbeat.service.store.records import Records, Row
+from hearthbeat.service.store.records import Condition, Records, Row
 from hearthbeat.service.store.schema import AlertState
 from hearthbeat.sources.home import Home
 from hearthbeat.sources.recording import unknown_sensors, unplaced_sensors
@@ -19,6 +20,11 @@ from hearthbeat.sources.settings import HomeSettings
 from hearthbeat.wording import say
 
 Shown = dict[str, Any]
+PRIVATE = (
+    *("settings", "former_names", "revision", "arrivals", "server", "present"),
+    *("changed_from_us", "judged_us", "pruned_us"),
+)
+NOW = ("state", "sentence", "last_movement", "room", "alert_due")
 
 
 def shown(row: Row, home: Row | None, *hidden: str) -> Shown:
@@ -36,30 +42,47 @@ def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime) else value
 
 
-def shown_home(records: Records, home: Row) -> Shown:
-    day = records.last(schema.verdicts, home=home.id)
-    alerts = records.all(schema.alerts, home=home.id, state=AlertState.OPEN)
-    problems = records.all(schema.problems, home=home.id, ended_us=None)
-    private = (
-        "settings",
-        "former_names",
-        "revision",
-        "arrivals",
-        "changed_from_us",
-        "judged_us",
-        "pruned_us",
-        "server",
-        "present",
-    )
-    present = present_of(home, records.now_us)
-    now = ("state", "sentence", "last_movement", "room", "alert_due")
-    return shown(home, home, *private) | {
-        "now": {name: _plain(getattr(present, name)) for name in now},
-        "last_day": day and shown(day, home, "home"),
-        "open_alerts": [shown(alert, home, "home") for alert in alerts],
-        "problems": [problem.message for problem in problems],
-        "sources": [link.source for link in records.all(schema.links, home=home.id)],
+def _among(column: sa.ColumnElement[int], homes: Sequence[Row]) -> Condition:
+    """As literals, since there may be more homes than a statement can have parameters."""
+    return column.in_(sa.bindparam("homes", [home.id for home in homes], literal_execute=True))
+
+
+def _by_home(
+    records: Records, table: sa.Table, homes: Sequence[Row], **equal: Any
+) -> dict[int, list[Row]]:
+    found = defaultdict(list)
+    for row in records.all(table, _among(table.c.home, homes), **equal):
+        found[row.home].append(row)
+    return found
+
+
+def _last_days(records: Records, homes: Sequence[Row]) -> dict[int, Row]:
+    day, home, own = schema.verdicts.c, schema.homes.c, schema.verdicts.alias().c
+    last = sa.select(sa.func.max(own.date)).where(own.home == home.id).correlate(schema.homes)
+    is_last = (day.home == home.id) & (day.date == last.scalar_subquery())
+    query = sa.select(schema.verdicts).join_from(schema.homes, schema.verdicts, is_last)
+    return {
+        row.home: row for row in records.connection.execute(query.where(_among(home.id, homes)))
     }
+
+
+def shown_homes(records: Records, homes: Sequence[Row]) -> Iterator[Shown]:
+    days, links = _last_days(records, homes), _by_home(records, schema.links, homes)
+    alerts = _by_home(records, schema.alerts, homes, state=AlertState.OPEN)
+    problems = _by_home(records, schema.problems, homes, ended_us=None)
+    for home in homes:
+        day, present = days.get(home.id), present_of(home, records.now_us)
+        yield shown(home, home, *PRIVATE) | {
+            "now": {name: _plain(getattr(present, name)) for name in NOW},
+            "last_day": day and shown(day, home, "home"),
+            "open_alerts": [shown(alert, home, "home") for alert in alerts[home.id]],
+            "problems": [problem.message for problem in problems[home.id]],
+            "sources": [link.source for link in links[home.id]],
+        }
+
+
+def shown_home(records: Records, home: Row) -> Shown:
+    return next(shown_homes(records, [home]))
 
 
 def has_urgent_alert(records: Records, home: Row) -> bool:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query
 
 from hearthbeat.errors import NotFoundError
 from hearthbeat.service.delivery.routing import acknowledge
-from hearthbeat.service.overview import Shown, shown, shown_home, shown_sensors
+from hearthbeat.service.overview import Shown, shown, shown_home, shown_homes, shown_sensors
 from hearthbeat.service.store import homes, reviews, schema, users
 from hearthbeat.service.store.homes import MarkedPeriod, Note, day_start_us
 from hearthbeat.service.web.access import Number, OwnHome, Running, User, signed_in
@@ -20,8 +20,7 @@ LONG_AGO = date(1971, 1, 1)
 @router.get("")
 def list_homes(service: Running, user: User) -> list[Shown]:
     with service.store.reading() as records:
-        own = users.homes_of(records, user)
-        return [shown_home(records, home) for home in own]
+        return list(shown_homes(records, users.homes_of(records, user)))
 
 
 @router.get("/{home}")
