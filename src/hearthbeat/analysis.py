@@ -9,7 +9,7 @@ from typing import Any, Self
 from hearthbeat.errors import InputError
 from hearthbeat.fleet import Fleet, Member, read_fleet
 from hearthbeat.judge import Judge
-from hearthbeat.models import Models, load_models
+from hearthbeat.models import Models, given_models
 from hearthbeat.monitor import Monitor
 from hearthbeat.one_home import HomeAnalysis, analyze_counts, analyze_home
 from hearthbeat.options import DateOrder, EpisodeSource, Method, Sensitivity, chosen
@@ -38,13 +38,12 @@ class Choices:
     def of(
         cls, method: str, sensitivity: str, episodes: str, models: Models | PathLike | None
     ) -> Self:
-        given = models if isinstance(models, Models | None) else load_models(models)
         named = (
             chosen(Method, method),
             chosen(Sensitivity, sensitivity),
             chosen(EpisodeSource, episodes),
         )
-        choices = cls(*named, given or Models())
+        choices = cls(*named, given_models(models))
         if choices.has_recognisers and choices.episodes is not EpisodeSource.MODEL:
             raise InputError(f"--episodes {episodes} uses no models; leave it out, or --models.")
         return choices

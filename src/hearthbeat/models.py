@@ -197,6 +197,10 @@ def load_models(folder: PathLike) -> Models:
     )
 
 
+def given_models(models: Models | PathLike | None) -> Models:
+    return models if isinstance(models, Models) else load_models(models) if models else Models()
+
+
 @cache
 def _shipped(package: str, name: str) -> Models:
     with as_file(files(f"hearthbeat.{package}") / name) as path:

@@ -13,7 +13,7 @@ from hearthbeat.evaluation.study import Study
 from hearthbeat.evaluation.verdict_study import study_verdicts
 from hearthbeat.evaluation.verdict_trial import replay
 from hearthbeat.fleet import Member, read_fleet
-from hearthbeat.models import Models, load_models, shipped_verdict
+from hearthbeat.models import Models, given_models, shipped_verdict
 from hearthbeat.options import DateOrder, Method, Sensitivity, check_seed, chosen
 from hearthbeat.routine.usual import SETTLED_DAYS
 from hearthbeat.sources.events import Recording
@@ -80,7 +80,7 @@ def evaluate(
     trial = partial(
         replay, methods=list(Method), sensitivity=chosen(Sensitivity, sensitivity), rounds=rounds
     )
-    models = (models if isinstance(models, Models | None) else load_models(models)) or Models()
+    models = given_models(models)
     with read_fleet(
         source,
         timezone=timezone,

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event, Thread
 
 from hearthbeat.errors import StoreError
-from hearthbeat.models import Models, load_models
+from hearthbeat.models import given_models
 from hearthbeat.service.clock import SECOND_US
 from hearthbeat.service.delivery import channels, problems
 from hearthbeat.service.delivery.courier import Courier
@@ -49,7 +49,7 @@ class Service:
     def __init__(self, store: Store, models: Path | None = None) -> None:
         self.store, self.clock = store, store.clock
         self._news, self._mail, self._stopping = Event(), Event(), Event()
-        self.models, self.workshop = load_models(models) if models else Models(), Workshop()
+        self.models, self.workshop = given_models(models), Workshop()
         self.teaching, self.leases = Teaching(self.models, model_version(models)), Leases(store)
         self._scheduler = Scheduler(store, self.leases, self.teaching)
         self.courier = Courier(store, self.leases, self._mail)
