@@ -3,16 +3,26 @@
 Takes real files as well, such as TIHM's Activity.csv.gz.
 """
 
+import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from timing import READ_ONLY, command, simulated, whole_process
 
-import hearthbeat
-
 MINIMAL = "import typer\ndef main(name: str): pass\ntyper.run(main)"
+# The report is timed by itself, imports and all, since it is less than two runs differ by.
+IN_THE_LIBRARY = """
+import sys, time
+from hearthbeat import analyze
+times = [time.perf_counter()]
+result = analyze(sys.argv[1], timezone="Europe/London", progress=False)
+for report in (False, True):
+    times.append(time.perf_counter())
+    result.write(sys.argv[2], report=report, progress=False)
+began, analysed, written = times
+print(len(result.days), analysed - began, time.perf_counter() - written - (written - analysed))
+"""
 
 
 def main(folder: Path, real: list[str]) -> None:
@@ -26,19 +36,17 @@ def main(folder: Path, real: list[str]) -> None:
         "One home, three years": simulated(folder, 1, 1095),
     }
     inputs |= {Path(path).name: Path(path) for path in real}
-    rows = {}
+    print("| Input | Days | Command, no report (× reading) | Peak | Library | Report adds |")
     for name, path in inputs.items():
-        analyze = "analyze", path, "--timezone=Europe/London", "--out", folder / "out"
+        analyze = "analyze", path, "--timezone=Europe/London", "--no-report"
         reading, _ = whole_process("-c", READ_ONLY, path)
-        tables, _ = command(*analyze, "--no-report", runs=2)
-        report, memory = command(*analyze, runs=2)
-        rows[name] = f"{tables:.1f} s ({tables / reading:.0f}×) | {report:.1f} s | {memory:.0f} MB"
-    print("| Input | Days | Command, no report (× reading alone) | With report | Peak | Library |")
-    analyze_in_process = hearthbeat.analyze
-    for name, path in inputs.items():
-        started = time.perf_counter()
-        days = len(analyze_in_process(path, timezone="Europe/London", progress=False).days)
-        print(f"| {name} | {days:,} | {rows[name]} | {time.perf_counter() - started:.1f} s |")
+        tables, memory = command(*analyze, "--out", folder / "out", runs=2)
+        call = [sys.executable, "-c", IN_THE_LIBRARY, path, folder / "out"]
+        days, library, report = map(float, subprocess.check_output(call).split())
+        print(
+            f"| {name} | {days:,.0f} | {tables:.1f} s ({tables / reading:.0f}×) | {memory:.0f} MB "
+            f"| {library:.1f} s | {report:.2f} s |"
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Evidence in a carer's words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from hearthbeat import wording
 from hearthbeat.detectors.base import Evidence
@@ -27,6 +28,7 @@ def amount(value: float, unit: Unit) -> str:
     return wording.duration(value) if unit is Unit.MINUTES else str(round(value))
 
 
+@lru_cache(maxsize=4096)  # a report asks for each day, and it seldom changes
 def usual_range(low: float, high: float, unit: Unit) -> str:
     if unit in (Unit.MINUTES, Unit.COUNT) and round(high) == 0:
         return say("unit.none")

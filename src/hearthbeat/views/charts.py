@@ -19,7 +19,8 @@ HOUR_ANGLES = (np.arange(24) + 0.5) / 24 * 2 * np.pi
 
 def strip(spans: Iterable[tuple[int, int]], height: float) -> str:
     """A horizontal line at `height` over each span."""
-    return "".join(f"M{start} {height}H{end}" for start, end in spans)
+    at_height = f" {height}H"
+    return "".join([f"M{start}{at_height}{end}" for start, end in spans])
 
 
 def columns(movement: Floats) -> str:

@@ -3,8 +3,9 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,7 @@ Spans = dict[str, list[tuple[int, int]]]  # activity → clock minutes, from and
 @dataclass(frozen=True)
 class MarkerRow:
     name: str
+    title: str
     seen: str
     usual: str
 
@@ -66,7 +68,7 @@ class DayView:
     def stands_out(self) -> bool:
         return self.status in (Status.UNUSUAL, Status.WATCH) or bool(self.alerts)
 
-    @property
+    @cached_property
     def covered_minutes(self) -> int:
         known = (
             s for activity, spans in self.spans.items() if activity != "unknown" for s in spans
@@ -75,12 +77,21 @@ class DayView:
 
 
 def _spans_by_date(episodes: pl.DataFrame) -> dict[date, Spans]:
-    wall = pl.col("start", "end").dt.replace_time_zone(None).dt.epoch("s") // 60
-    spans: dict[date, Spans] = defaultdict(lambda: defaultdict(list))
-    for start, end, activity in episodes.select(wall, "activity").iter_rows():
-        for number in range(start // DAY, (end - 1) // DAY + 1):
-            span = max(start - number * DAY, 0), min(end - number * DAY, DAY)
-            spans[date(1970, 1, 1) + timedelta(days=number)][activity].append(span)
+    start, end = (
+        pl.col(n).dt.replace_time_zone(None).dt.epoch("s") // 60 for n in ("start", "end")
+    )
+    midnight = pl.col("day") * DAY
+    by_day = (
+        episodes.with_columns(day=pl.int_ranges(start // DAY, (end - 1) // DAY + 1))
+        .explode("day")
+        .drop_nulls("day")
+        .group_by("day", "activity", maintain_order=True)
+        .agg((start - midnight).clip(0), (end - midnight).clip(upper_bound=DAY))
+        .cast({"day": pl.Date})
+    )
+    spans: dict[date, Spans] = defaultdict(dict)
+    for day, activity, starts, ends in by_day.iter_rows():
+        spans[day][activity] = list(zip(starts, ends, strict=True))
     return spans
 
 
@@ -106,14 +117,16 @@ def _readings_by_date(readings: pl.DataFrame) -> dict[date, str]:
 
 def _marker_rows(values: Floats, earlier: Sequence[Floats]) -> list[MarkerRow]:
     usual = Usual(np.array(earlier or [values]))
+    columns = np.array([values, usual.low, usual.high]).tolist()
     return [
         MarkerRow(
             marker.name,
+            wording.say(f"marker.{marker.name}"),
             amount(value, marker.unit),
-            "" if np.isnan(low) else usual_range(low, high, marker.unit),
+            "" if isnan(low) else usual_range(low, high, marker.unit),
         )
-        for marker, value, low, high in zip(MARKERS, values, usual.low, usual.high, strict=True)
-        if not np.isnan(value)
+        for marker, value, low, high in zip(MARKERS, *columns, strict=True)
+        if not isnan(value)
     ]
 
 

@@ -11,12 +11,17 @@ def catalogue() -> dict[str, dict[str, str | list[str]]]:
     return tomllib.loads(files(__name__).joinpath("en.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def _entry(key: str) -> str | list[str]:
+    section, name = key.split(".")
+    return catalogue()[section][name]
+
+
 def say(key: str, /, **values: object) -> str:
     """Fill in the entry `section.name`. A pair of forms is singular and plural, by `count`."""
-    section, name = key.split(".")
-    entry = catalogue()[section][name]
+    entry = _entry(key)
     form = entry if isinstance(entry, str) else entry[values["count"] != 1]
-    return form.format(**values)
+    return form.format_map(values)
 
 
 def clock(minute_of_day: float) -> str:
