@@ -57,7 +57,7 @@ def _ungrouped(word: pl.Expr) -> pl.Expr:
 def _parsed(values: pl.Series) -> pl.DataFrame:
     tidied = pl.col("value").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     words, word = values.cast(pl.String).to_frame().with_columns(word=tidied), pl.col("word")
-    if words["word"].str.contains(r"\d[ .,]\d{3}").any():
+    if words["word"].str.contains(r"\d[ ,]\d|\.\d{3}\.").any():
         words = words.with_columns(word=_ungrouped(word))
     digits = word.str.extract(NUMBER_AND_UNIT).str.replace(",", ".").cast(pl.Float64)
     state = word.replace_strict(STATES, default=None, return_dtype=pl.Float64)

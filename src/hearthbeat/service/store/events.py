@@ -54,11 +54,12 @@ class Stored(Timed):
 def _inserting(is_sqlite: bool) -> sa.Executable:
     column, names = schema.events.c, ["home", *STORED]
     insert = unless_present(schema.events, is_sqlite).returning(column.arrival)
-    # As arrays, because the driver is slow to fill in thousands of parameters.
-    arrays = (sa.bindparam(name, type_=sa.ARRAY(column[name].type)) for name in names)
-    return (
-        insert if is_sqlite else insert.from_select(names, sa.select(*map(sa.func.unnest, arrays)))
+    # Each column as JSON, because the driver is slow to write thousands of parameters, or arrays.
+    given = (
+        sa.func.json_array_elements_text(sa.bindparam(name, type_=sa.JSON)).cast(column[name].type)
+        for name in names
     )
+    return insert if is_sqlite else insert.from_select(names, sa.select(*given))
 
 
 def _insert_new(
