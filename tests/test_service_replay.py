@@ -285,6 +285,22 @@ def test_among_thousands_of_homes_alerts_and_verdicts_wait_for_no_tick(served, m
     assert len(served.alerts(kind="door-open")) == 1
 
 
+def test_a_long_stay_in_the_bathroom_waits_for_no_other_home_s_news(served, monkeypatch):
+    monkeypatch.setattr("hearthbeat.service.watching.scheduler.NEWS_SECONDS", 0)
+    monkeypatch.setattr("hearthbeat.service.watching.scheduler.TICK_US_A_HOME", 10**12)
+    served.add_home("Dad")
+    served.add_home()
+    stay = [(at(2, "14:00") + timedelta(minutes=10 * n), "Bathroom", None) for n in range(7)]
+    rows = without(plain_days(3), at(2, "13:55"), at(3, "00:00")) + stay
+    served.live_through(rows, at(2, "15:05"), home=2)
+    served.clock.advance(timedelta(minutes=5))
+    for home in (1, 2):
+        served.post([(served.clock.now(), "Bathroom", None)], home)
+    assert served.alerts(2, "bathroom") == []
+    served.service.watch()
+    assert len(served.alerts(2, "bathroom")) == 1
+
+
 def test_nor_does_an_alert_that_a_pause_held_back(served, monkeypatch):
     monkeypatch.setattr("hearthbeat.service.watching.scheduler.TICK_US_A_HOME", 10**12)
     served.add_home()

@@ -36,7 +36,7 @@ class BathroomWatch:
     home: Home
     open: Alert | None = None
     _usual: UsualLengths = field(default_factory=UsualLengths)
-    _began_us: int = 0  # of the stay under way
+    began_us: int = 0  # of the stay under way
     _seen_us: int = 0  # last known to be there
     _outside: int = 0  # firings since
     _report_off: set[int] = field(default_factory=set)  # sensors
@@ -48,25 +48,25 @@ class BathroomWatch:
     def _still_there(self, from_us: int, until_us: int) -> list[Notice]:
         """They are known to have been there for all of this time."""
         self._seen_us = until_us
-        if self.open or until_us - self._began_us < LEAST_LIMIT_US:
+        if self.open or until_us - self.began_us < LEAST_LIMIT_US:
             return []
-        if (due_us := max(self._usual.due_us(self._began_us, LEAST_LIMIT_US), from_us)) >= until_us:
+        if (due_us := max(self._usual.due_us(self.began_us, LEAST_LIMIT_US), from_us)) >= until_us:
             return []
-        told = {"since": self._moment(self._began_us), "length": lasting(due_us - self._began_us)}
-        message = say("alert.bathroom", usual=self._usual.described("stay", self._began_us), **told)
+        told = {"since": self._moment(self.began_us), "length": lasting(due_us - self.began_us)}
+        message = say("alert.bathroom", usual=self._usual.described("stay", self.began_us), **told)
         self.open = Alert(due_us, AlertKind.BATHROOM, message)
         return [self.open]
 
     def _end_stay(self) -> None:
-        if self._began_us:
-            self._usual.learn(self._began_us, self._seen_us)
-        self._began_us = 0
+        if self.began_us:
+            self._usual.learn(self.began_us, self._seen_us)
+        self.began_us = 0
         self._on.clear()
 
     def _fired_inside(self, time_us: int, sensor: int) -> list[Notice]:
         if not self.open and time_us - self._seen_us > SAME_STAY_WITHIN_US:
             self._end_stay()
-        self._began_us, self._outside = self._began_us or time_us, 0
+        self.began_us, self._outside = self.began_us or time_us, 0
         self._on |= self._report_off & {sensor}
         return self._still_there(time_us, time_us + 1)
 
@@ -116,7 +116,7 @@ class BathroomWatch:
             if seen == Seen.INSIDE:
                 notices += self._fired_inside(time_us, sensor)
             elif seen == Seen.OUTSIDE:
-                notices += self._fired_outside(time_us, proof) if self._began_us else []
+                notices += self._fired_outside(time_us, proof) if self.began_us else []
             else:
                 self._on.discard(sensor)
                 self._report_off |= {sensor} if seen == Seen.OFF else set()

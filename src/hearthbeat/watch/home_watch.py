@@ -36,7 +36,7 @@ class HomeWatch:
         self.stillness = StillnessWatch(home, sensitivity, model)
         self._round_us = next_round_us(first_us, self.zone)
         self._reader = SignReader(home)
-        self._night_exit, self._bathroom = NightExitWatch(home), BathroomWatch(home)
+        self._night_exit, self.bathroom = NightExitWatch(home), BathroomWatch(home)
         self._vitals = VitalsWatch(self.zone)
         self._doors: dict[int, OpenDoorWatch] = {}
 
@@ -47,7 +47,7 @@ class HomeWatch:
     @property
     def open_alerts(self) -> tuple[Alert, ...]:
         """Those whose all-clear is still to come."""
-        alerts = [self._night_exit.open, self._bathroom.open, *self._vitals.open.values()]
+        alerts = [self._night_exit.open, self.bathroom.open, *self._vitals.open.values()]
         alerts += [*self.stillness.open.values(), *(door.open for door in self._doors.values())]
         alerts += [*self.sight.open_alerts, *self.health.open_alerts]
         return tuple(sorted({alert for alert in alerts if alert}))
@@ -81,7 +81,7 @@ class HomeWatch:
         words = SilenceWords(signals, self.health)
         notices += stillness.advance(signs, proofs, span, self.sight, words)
         notices += self._night_exit.advance(stillness, *span)
-        notices += self._bathroom.advance(signals, signs, proofs, span)
+        notices += self.bathroom.advance(signals, signs, proofs, span)
         notices += self._vitals.advance(signals, ranges, *span)
         for number in np.flatnonzero(entrances).tolist():
             sensor = self.home.sensors[number]

@@ -40,6 +40,7 @@ class Present:
     open_alerts: tuple[Alert, ...]
     news_due: datetime | None = None  # any alert or all-clear, if nothing is heard for an hour
     timeless: str = field(default="", repr=False)  # the sentence, with `AGO` left open
+    stay_began_us: int = field(default=0, repr=False)  # in the bathroom, if one is under way
 
 
 def with_ago(timeless: str, ago_us: int) -> str:
@@ -111,4 +112,5 @@ def present(watch: HomeWatch, signals: Signals) -> Present:
         alert_due=from_us(due_us, watch.zone) if due_us < NEVER_US else None,
         open_alerts=watch.open_alerts,
         timeless=timeless,
+        stay_began_us=watch.bathroom.began_us,
     )

@@ -32,6 +32,7 @@ from hearthbeat.service.watching.learning import (
 )
 from hearthbeat.service.watching.shared import NOTHING_HEARD
 from hearthbeat.timeline.frame import DAY_US, MINUTE_US, NEVER_US, closings_us, to_us
+from hearthbeat.watch.bathroom import LEAST_LIMIT_US
 from hearthbeat.watch.present import Present, nothing_seen
 
 STRIDE_US = 7 * DAY_US  # of a long history, between which other homes get their turn
@@ -59,6 +60,9 @@ class LiveHome:
 
     def is_pressing(self, elapsed_us: int) -> bool:
         """Whether an event now could well mean an alert or an all-clear."""
+        stay_us = self.present.stay_began_us
+        if stay_us and self._store.clock.now_us() - stay_us >= LEAST_LIMIT_US:
+            return True
         return bool(self.present.open_alerts) or self.alarm_us <= elapsed_us + LAG_US + SECOND_US
 
     def _take_changes(self, records: Records, home: Row) -> Learned:
