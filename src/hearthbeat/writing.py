@@ -20,7 +20,7 @@ from hearthbeat.tables import TABLE_NAMES, csv_bytes, write_csv
 from hearthbeat.views import pages
 
 if TYPE_CHECKING:
-    from hearthbeat.views.summary import HomeRow
+    from hearthbeat.views.home_rows import HomeRow
 
 FILE_NAMES = tuple(f"{name}.csv" for name in (*TABLE_NAMES, "set_aside", "repairs", "broken"))
 LATEST_KEPT = 5

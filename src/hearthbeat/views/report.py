@@ -13,8 +13,9 @@ from hearthbeat.sources.rows import listed
 from hearthbeat.views import charts, pages
 from hearthbeat.views.alerts import alert_list, delay_view
 from hearthbeat.views.days import DayView, day_views
+from hearthbeat.views.home_rows import HomeRow, home_row
 from hearthbeat.views.overviews import by_month, habit_marks
-from hearthbeat.views.summary import RECENT_DAYS, HomeRow, home_row, summarise_home
+from hearthbeat.views.summary import RECENT_DAYS, summarise_home
 from hearthbeat.views.trends import trend_view
 
 

@@ -1,9 +1,9 @@
-"""What the report says in words before any chart, and the order of a list of homes."""
+"""What the report says in words before any chart."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -18,13 +18,9 @@ from hearthbeat.wording import say
 RECENT_DAYS = 7
 JUDGED = (Status.USUAL, Status.WATCH, Status.UNUSUAL)
 ROUTINE_MARKERS = ("rising", "bedtime", "night_bathroom_trips", "outings")
-ATTENTION = {Status.UNUSUAL: 4.0, Status.NO_DATA: 1.0, Status.WATCH: 1.5, Status.AWAY: 0.5}
-ALERT_ATTENTION, DRIFT_ATTENTION = 3.0, 2.0
-SILENCE_ATTENTION = 30.0
-FADING_A_DAY = 0.6
 
 
-def _recent(days: Sequence[DayView], last: date) -> list[DayView]:
+def last_week(days: Sequence[DayView], last: date) -> list[DayView]:
     return [day for day in days if day.date > last - timedelta(days=RECENT_DAYS)]
 
 
@@ -38,8 +34,8 @@ class Summary:
     lacks: list[str]
 
 
-def _headline(days: Sequence[DayView]) -> str:
-    recent = _recent(days, days[-1].date)
+def headline(days: Sequence[DayView]) -> str:
+    recent = last_week(days, days[-1].date)
     counts = Counter(day.status for day in recent)
     if counts[Status.UNUSUAL]:
         return say("summary.unusual", count=counts[Status.UNUSUAL])
@@ -98,53 +94,10 @@ def summarise_home(days: Sequence[DayView], sensors: pl.DataFrame, needed: int) 
         sentences.append(say("summary.last_day", day=last, reason=days[-1].reasons[0]))
     usual = {row.name: row.usual for day in days for row in day.markers if row.usual}
     return Summary(
-        headline=_headline(days),
+        headline=headline(days),
         sentences=sentences,
-        recent=_worth_telling(_recent(days, days[-1].date)),
+        recent=_worth_telling(last_week(days, days[-1].date)),
         drifts=[describe_drift(drift) for drift in days[-1].drifts],
         routine=[(name, usual[name]) for name in ROUTINE_MARKERS if name in usual],
         lacks=_lacks(sensors),
     )
-
-
-@dataclass(frozen=True)
-class HomeRow:
-    name: str
-    page: str
-    week: list[Status]
-    note: str
-    attention: float
-    is_silent: bool
-
-    @property
-    def had_unusual_day(self) -> bool:
-        return Status.UNUSUAL in self.week
-
-
-def home_row(
-    name: str, page: str, days: Sequence[DayView], last: date, silent_since: datetime | None
-) -> HomeRow:
-    """`last` is the last day of any home: one that stopped reporting before it cannot be seen."""
-    recent = {day.date: day for day in _recent(days, last)}
-    dates = [last - timedelta(days=ago) for ago in range(RECENT_DAYS)]
-    statuses = [recent[d].status if d in recent else Status.NO_DATA for d in dates]
-    alerted = [d in recent and bool(recent[d].alerts) for d in dates]
-    attention = sum(
-        max(ATTENTION.get(status, 0), ALERT_ATTENTION * alert) * FADING_A_DAY**ago
-        for ago, (status, alert) in enumerate(zip(statuses, alerted, strict=True))
-    )
-    notable = [day for day in recent.values() if day.stands_out]
-    drifts = days[-1].drifts if recent else ()
-    attention += DRIFT_ATTENTION * bool(drifts)
-    if silent_since:
-        note = say("homes.silent", since=wording.moment(silent_since))
-        attention += SILENCE_ATTENTION * FADING_A_DAY ** (last - silent_since.date()).days
-    elif notable:
-        day = max(notable, key=lambda d: (d.status is Status.UNUSUAL or bool(d.alerts), d.date))
-        alerts = [say(f"homes.{alert.kind}", clock=alert.clock) for alert in day.alerts[-1:]]
-        reason = " ".join([*day.reasons[: day.status in JUDGED], *alerts])
-        note = say("homes.on_day", day=wording.day_name(day.date), reason=reason)
-    else:
-        note = "" if drifts else _headline(days)
-    note = " ".join([note, *map(describe_drift, drifts)]).strip()
-    return HomeRow(name, page, statuses[::-1], note, attention, bool(silent_since))

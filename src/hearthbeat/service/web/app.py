@@ -14,6 +14,7 @@ from hearthbeat.service.web import administration_api, homes_api, machines_api
 from hearthbeat.service.web.access import Guesses
 from hearthbeat.service.web.guards import Guard
 from hearthbeat.service.web.pages import (
+    away,
     entry,
     frame,
     home,
@@ -34,6 +35,7 @@ PAGES = (
     lists,
     home,
     review,
+    away,
     resident,
     home_sources,
     home_settings,

@@ -1,4 +1,4 @@
-"""Acknowledging and reviewing alerts and days, and marking days away."""
+"""Acknowledging and reviewing alerts and days."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -8,7 +8,6 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from hearthbeat.errors import NotFoundError
-from hearthbeat.service.overview import has_urgent_alert, newest
 from hearthbeat.service.running import Service
 from hearthbeat.service.store import homes, reviews, schema
 from hearthbeat.service.store.records import LARGEST_NUMBER, Row
@@ -125,37 +124,3 @@ def undo(service: Running, user: User, home: OwnHome, review: Number) -> Respons
     return RedirectResponse(
         f"/homes/{home.id}/{'alerts' if row.alert else f'days/{row.date}'}?done=undone", 303
     )
-
-
-def _away_page(request: Request, service: Service, home: Row, **more: Any) -> Response:
-    with service.store.reading() as records:
-        return page(
-            request,
-            "away",
-            has_urgent=has_urgent_alert(records, home),
-            home=home,
-            periods=newest(records, schema.periods, 50, home=home.id),
-            **more,
-        )
-
-
-@router.get("/set-up/away")
-def away(request: Request, service: Running, home: OwnHome) -> Response:
-    return _away_page(request, service, home)
-
-
-@router.post("/set-up/away")
-def mark_away(
-    request: Request, service: Running, user: User, home: OwnHome, typed: Fields
-) -> Response:
-    def save() -> str:
-        homes_api.mark_period(service, user, home, homes.MarkedPeriod.model_validate(typed))
-        return f"/homes/{home.id}/set-up/away?done=saved"
-
-    return acting(save, partial(_away_page, request, service, home), typed)
-
-
-@router.post("/set-up/away/{period}/remove")
-def remove_away(service: Running, user: User, home: OwnHome, period: Number) -> Response:
-    homes_api.remove_period(service, user, home, period)
-    return RedirectResponse(f"/homes/{home.id}/set-up/away?done=removed", 303)
