@@ -84,4 +84,5 @@ def serve(
             if first := _first_sign_in(store, address):
                 show(first)
             gc.freeze()  # or each full collection would go through all that was imported
+            gc.set_threshold(20_000)  # a full one holds up every thread, so they should be rare
             server.run([listener])
