@@ -1,5 +1,5 @@
 name: Hearthbeat
-version: "0.6.0"
+version: "0.7.0"
 slug: hearthbeat
 description: Learns the routine of a person living alone, and says when something is off.
 arch: [aarch64, amd64]
