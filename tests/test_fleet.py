@@ -121,6 +121,17 @@ def test_a_broken_home_is_reported_and_stops_no_other(
         hearthbeat.read(region)
 
 
+@pytest.mark.parametrize("content", ["", "time,sensor\n", "time,sensor\nyesterday,Hall\n"])
+def test_so_is_one_whose_export_has_no_events(region, content):
+    (region / "silent.csv").write_text(content)
+    (region / "phone numbers.csv").write_text("who,number\nAnna,1\n")
+    with pytest.warns(UserWarning, match="Not analysed: silent;"):
+        assert len(hearthbeat.analyze(region).homes) == 3
+    for other in ("home1", "home2"):
+        next(region.glob(f"{other}*")).unlink()
+    assert hearthbeat.analyze(region).broken == {}  # as a day's file of one home may be empty
+
+
 def test_so_is_one_that_meets_a_fault_of_ours(region, monkeypatch):
     judge = analysis.analyze_home
     monkeypatch.setattr(

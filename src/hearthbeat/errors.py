@@ -14,7 +14,11 @@ class DateOrderNeededError(InputError):
 
 
 class NothingToReadError(InputError):
-    """A file that is empty or in no known layout, and so is passed over in a folder or zip."""
+    """A file that is passed over in a folder or zip, as one in no known layout is."""
+
+
+class NoEventsError(NothingToReadError):
+    """A file that is empty, or laid out for events but has none, as a silent home's may be."""
 
 
 class TooMuchError(InputError):

@@ -197,6 +197,7 @@ def read_fleet(
         is_long = len(makers) > 1 and days * effort >= DAYS_WORTH_WORKERS
         fleet = Fleet(remote or (Cores() if is_long else Workers()), progress)
         fleet.broken = {file.group or file.name: str(error) for file, error in loaded.unread}
+        fleet.broken |= loaded.eventless
         lacking = _survey(fleet, loaded, makers)
         reading = account(loaded, settings, homes)
         fleet.reading = replace(

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from hearthbeat.errors import DateOrderNeededError, InputError, NothingToReadError
+from hearthbeat.errors import DateOrderNeededError, InputError, NoEventsError, NothingToReadError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.files.file import File
 from hearthbeat.sources.files.finding import Finder, home_names
@@ -41,6 +41,7 @@ class Loaded:
     date_orders: set[DateOrder] = field(default_factory=set)  # those that files have shown
     may_split: bool = True
     unread: list[tuple[File, InputError]] = field(default_factory=list)
+    eventless: dict[str, str] = field(default_factory=dict)  # why, by group; see `by_home`
 
     def _named(self) -> Iterator[tuple[str | None, str, Part]]:
         """Each part after its home and its group."""
@@ -56,6 +57,7 @@ class Loaded:
 
         A file that could not be read is refused here, unless each group is a home of its own. Then
         its group is left out, since what remains of it would show silences that never were.
+        Only then is a group without events taken for a home too.
         """
         named, self.parts = list(self._named()), {}
         written = pl.Series(
@@ -69,6 +71,11 @@ class Loaded:
         owners = {(home and spelled[home], group) for home, group, _ in named}
         if self.unread and not ((homes or self.summaries) and each_group_is_a_home(owners)):
             raise self.unread[0][1]
+        groups = {group for _, group in owners}
+        are_homes = len(groups) > 1 and each_group_is_a_home(owners)
+        self.eventless = {
+            g: why for g, why in self.eventless.items() if are_homes and g not in groups
+        }
         return dict(sorted(homes.items()))
 
 
@@ -143,6 +150,8 @@ def _take_files(loaded: Loaded, opener: Opener, finder: Finder, files: Sequence[
                     raise
                 opener.passed_over.append(file.name)
                 refusals.append(refusal)
+                if isinstance(refusal, NoEventsError):
+                    loaded.eventless[file.group] = str(refusal)
     # The 13th's file settles the order of day and month for the 12th's.
     order = next(iter(loaded.date_orders)) if len(loaded.date_orders) == 1 else None
     for file, home in doubtful:

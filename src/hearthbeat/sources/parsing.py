@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from hearthbeat.errors import InputError, NothingToReadError
+from hearthbeat.errors import InputError, NoEventsError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources import limits
 from hearthbeat.sources.home import Kind
@@ -65,7 +65,7 @@ def _chunks(
         if can_cut and len(batches) >= 2 * BATCHES_A_CHUNK:
             yield pl.concat([batches.pop(0) for _ in range(BATCHES_A_CHUNK)], how="diagonal")
     if not batches:
-        raise NothingToReadError(f"{raw.source} has a header but no rows.")
+        raise NoEventsError(f"{raw.source} has a header but no rows.")
     yield pl.concat([batches.pop(0) for _ in range(len(batches))], how="diagonal")
 
 

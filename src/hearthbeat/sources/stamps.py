@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from hearthbeat.errors import DateOrderNeededError, NothingToReadError
+from hearthbeat.errors import DateOrderNeededError, NoEventsError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.rows import SetAside
 
@@ -154,7 +154,7 @@ def check_stamps(rows: pl.DataFrame, source: str) -> None:
     untimed = rows.filter(pl.col("wall").is_null() & pl.col("month_first").is_null())
     if len(untimed) > len(rows) / 2:
         line, stamp = untimed.select("line", "stamp").row(0)
-        raise NothingToReadError(
+        raise NoEventsError(
             f"{source}, line {line}: {(stamp or '')[:QUOTED_CHARACTERS]!r} is not a date "
             "with a time of day, such as 2026-05-31 07:41:00."
         )
@@ -185,7 +185,7 @@ def timed_rows(
 ) -> pl.DataFrame:
     """A whole table's rows whose `stamp` can be read, with `file`, `wall` and `offset_s`."""
     if rows.is_empty():
-        raise NothingToReadError(f"{source} has a header but no rows.")
+        raise NoEventsError(f"{source} has a header but no rows.")
     rows = parse_stamps(rows, order).with_columns(file=pl.lit(source, pl.Categorical))
     check_stamps(rows, source)
     return aside.drop(settle_dates(rows, source), pl.col("wall").is_null(), "time")

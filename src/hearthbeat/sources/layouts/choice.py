@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hearthbeat.errors import NothingToReadError
+from hearthbeat.errors import NoEventsError, NothingToReadError
 from hearthbeat.options import DateOrder
 from hearthbeat.sources.files.cells import Table
 from hearthbeat.sources.files.delimited import delimited_table
@@ -68,7 +68,7 @@ class Opener:
 
     def _text_contents(self, text: Text, home: str) -> Sequence[Content]:
         if not (content := text.head.lstrip()):
-            raise NothingToReadError(f"{text.name} is empty.")
+            raise NoEventsError(f"{text.name} is empty.")
         if table := json_table(text) or delimited_table(text, header_rank):
             return self.table_contents(table, home)
         if rows := zigbee.read_log(text) or casas.read_casas(text, home):
