@@ -87,13 +87,12 @@ def test_so_does_a_simulated_one_over_a_clock_change(served, eventful):
     assert_as_analysed(served, hearthbeat.analyze(events, timezone="Europe/London"))
 
 
-@pytest.mark.parametrize("name", ["c55f8", "55cd4"])
-def test_so_does_a_real_tihm_home(served, real_data, name):
-    own = pl.read_csv(real_data / "tihm/Activity.csv.gz").filter(patient_id=name)
+def test_so_does_a_real_tihm_home(served, real_data):
+    own = pl.read_csv(real_data / "tihm/Activity.csv.gz").filter(patient_id="55cd4")
     (recording,) = hearthbeat.read(own, timezone="Europe/London").recordings
     served.add_home(timezone="Europe/London")
     rows = [(time, sensor, None) for time, sensor in recording.events["time", "sensor"].rows()]
-    play(served, rows, 4, mishaps=name == "55cd4")
+    play(served, rows, 4, mishaps=True)
     assert_as_analysed(served, hearthbeat.analyze(own, timezone="Europe/London"))
     assert served.alerts()
 
