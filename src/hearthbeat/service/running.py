@@ -51,7 +51,7 @@ class Service:
         self._news, self._mail, self._stopping = Event(), Event(), Event()
         self.models, self.workshop = given_models(models), Workshop()
         self.teaching, self.leases = Teaching(self.models, model_version(models)), Leases(store)
-        self._scheduler = Scheduler(store, self.leases, self.teaching)
+        self._scheduler = Scheduler(store, self.leases, self.teaching, self._mail)
         self.courier = Courier(store, self.leases, self._mail)
         self._upkeep = Upkeep(store, self.courier, self.leases)
         self.links: dict[int, Link] = {}

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from threading import Event
 from time import perf_counter
 
 import sqlalchemy as sa
@@ -36,8 +37,9 @@ log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, store: Store, leases: Leases, teaching: Teaching) -> None:
-        self._store, self._leases, self._teaching = store, leases, teaching
+    def __init__(self, store: Store, leases: Leases, teaching: Teaching, mail: Event) -> None:
+        """`mail` wakes the courier."""
+        self._store, self._leases, self._teaching, self._mail = store, leases, teaching, mail
         self._server, self._leased = 0, frozenset[int]()
         self._homes: dict[int, LiveHome] = {}
         self._in_memory: dict[int, None] = {}  # the one with the oldest news first
@@ -161,6 +163,12 @@ class Scheduler:
                 return True
         return False
 
+    def _urgently(self, numbers: list[int]) -> bool:
+        has_more = self._for_a_while(numbers, TURN_SECONDS)
+        if numbers:
+            self._mail.set()
+        return has_more
+
     def round(self) -> bool:
         """Returns whether there is more to do at once."""
         self._follow_leases()
@@ -173,11 +181,11 @@ class Scheduler:
 
         with_news = [n for n in self._news if not homes[n].is_behind]
         pressing = [n for n in with_news if homes[n].is_pressing(elapsed_us)]
-        has_more = self._for_a_while(pressing, TURN_SECONDS)
+        has_more = self._urgently(pressing)
         has_more |= self._for_a_while([n for n in with_news if n in self._news], NEWS_SECONDS)
         self._look_for_outages()
         alarms = [n for n, own in homes.items() if own.alarm_us <= elapsed_us and not own.is_behind]
-        has_more |= self._for_a_while(alarms, TURN_SECONDS)
+        has_more |= self._urgently(alarms)
         ticks = [n for n, own in homes.items() if own.due_us <= elapsed_us and not own.is_behind]
         has_more |= self._for_a_while(sorted(ticks, key=lambda n: homes[n].due_us), TURN_SECONDS)
         behind = [n for n, own in homes.items() if own.is_behind and n not in self._broken]

@@ -83,6 +83,8 @@ def serve(
             show(f"Hearthbeat is serving at {address}, with its data in {store.folder}.")
             if first := _first_sign_in(store, address):
                 show(first)
+            # A request or a message waits this long for the watch after each of its queries.
+            sys.setswitchinterval(0.001)
             gc.freeze()  # or each full collection would go through all that was imported
             gc.set_threshold(20_000)  # a full one holds up every thread, so they should be rare
             server.run([listener])
