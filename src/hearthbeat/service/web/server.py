@@ -86,5 +86,5 @@ def serve(
             # A request or a message waits this long for the watch after each of its queries.
             sys.setswitchinterval(0.001)
             gc.freeze()  # or each full collection would go through all that was imported
-            gc.set_threshold(20_000)  # a full one holds up every thread, so they should be rare
+            gc.set_threshold(700, 10, 300)  # a full one holds up every thread, so it must be rare
             server.run([listener])
