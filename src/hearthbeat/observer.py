@@ -190,7 +190,11 @@ class Observer:
         return day, trail, episodes
 
 
-def observed(recording: Recording, models: Models | None = None) -> list[SeenDay]:
-    observer = Observer(recording.home, models=models)
+def observed(
+    recording: Recording,
+    models: Models | None = None,
+    episodes: EpisodeSource = EpisodeSource.MODEL,
+) -> list[SeenDay]:
+    observer = Observer(recording.home, models=models, episodes=episodes)
     parts = recording.events.iter_slices(EVENTS_AT_A_TIME)
     return [seen for events in parts for seen in observer.feed(events)] + observer.preview()

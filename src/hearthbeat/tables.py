@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.judge import JudgedDay
+from hearthbeat.routine.day import Day
 from hearthbeat.routine.habits.habit import Habit
 from hearthbeat.routine.habits.sentences import sentence
 from hearthbeat.routine.markers import MARKERS, Unit
@@ -112,11 +113,11 @@ def _habits(habits: Sequence[Habit]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _hours(judged: Sequence[JudgedDay]) -> pl.DataFrame:
-    counts = np.hstack([j.day.hourly_counts for j in judged])
+def hours_table(days: Sequence[Day]) -> pl.DataFrame:
+    counts = np.hstack([day.hourly_counts for day in days])
     keys = {
-        "date": np.repeat(np.array([j.day.date for j in judged], "datetime64[D]"), 24),
-        "hour": np.tile(np.arange(24, dtype=np.int8), len(judged)),
+        "date": np.repeat(np.array([day.date for day in days], "datetime64[D]"), 24),
+        "hour": np.tile(np.arange(24, dtype=np.int8), len(days)),
     }
     rooms = {room.value: counts[room.row] for room in ROOMS}
     return pl.DataFrame(keys | rooms, nan_to_null=True).cast(dict.fromkeys(rooms, pl.Int32))
@@ -151,7 +152,7 @@ def tabulate(
         ),
         _markers(judged, home.timezone),
         _habits(habits),
-        _hours(judged),
+        hours_table([item.day for item in judged]),
         sensors_table(home, pl.concat([recording.events, recording.spot_readings])),
         recording.spot_readings.drop_nulls("value").select(
             _on_clock("time", home.timezone), "sensor", "value"

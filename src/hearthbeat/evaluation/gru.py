@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hearthbeat.errors import InputError
-from hearthbeat.evaluation.gru_data import statistics, zone_counts
+from hearthbeat.evaluation.gru_data import all_zone_counts, statistics
 from hearthbeat.evaluation.gru_trial import Trial
 from hearthbeat.evaluation.study import CORRECTED, PAPER, Study
 from hearthbeat.progress import Progress
@@ -128,10 +128,11 @@ def study_gru(
         raise InputError(f"Five folds need {least} development days or more, and a test day.")
     study, needed = Study("Routine deviations from GRU forecasts"), development_days + test_days
     trials, zone_rows, statistics_rows, gaps = [], [], [], []
+    counted = all_zone_counts(sources, progress)
     with Progress("Training", len(sources), shown=progress) as bar:
-        for source in sources:
+        for source, every_day in zip(sources, counted, strict=True):
             bar.advance()
-            counts = zone_counts(source).last(needed)
+            counts = every_day.last(needed)
             if len(counts.dates) < needed:
                 study.notes.append(
                     f"{counts.home} is left out: it has {len(counts.dates)} whole days in the "

@@ -1,20 +1,24 @@
 """The GRU paper's pre-processing: a two-second calendar, hourly counts by zone, and statistics."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from hearthbeat.arrays import Floats
-from hearthbeat.monitor import Monitor
-from hearthbeat.one_home import analyze_home
+from hearthbeat.fleet import DAYS_WORTH_WORKERS
+from hearthbeat.observer import observed
 from hearthbeat.options import EpisodeSource
 from hearthbeat.routine.zone_forecast import daily_totals
 from hearthbeat.routine.zones import zone_hours
 from hearthbeat.sources.events import Recording
 from hearthbeat.sources.home import CONTACT_KINDS, MOVEMENT_KINDS, ROOMS
 from hearthbeat.sources.layouts.summaries import HourlyCounts
+from hearthbeat.tables import hours_table
+from hearthbeat.workers import run_all
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,21 @@ def aligned(recording: Recording) -> Recording:
 
 def zone_counts(source: Recording | HourlyCounts) -> ZoneCounts:
     if isinstance(source, Recording):
-        quick = Monitor(source.home, episodes=EpisodeSource.RULES)  # counts need no network
-        source = HourlyCounts(source.home.name, analyze_home(aligned(source), quick).tables.hours)
+        seen = observed(aligned(source), episodes=EpisodeSource.RULES)  # counts need no network
+        source = HourlyCounts(source.home.name, hours_table([own.day for own in seen]))
     rooms = source.hours.select(pl.col(*ROOMS).cast(pl.Float64)).to_numpy().T
     hours = zone_hours(rooms.reshape(len(ROOMS), -1, 24))
     whole = ~np.isnan(daily_totals(hours)).all(axis=0)
     dates = source.hours["date"].gather_every(24).gather(np.flatnonzero(whole)).to_list()
     return ZoneCounts(source.home, dates, hours[:, whole])
+
+
+def all_zone_counts(
+    sources: Sequence[Recording | HourlyCounts], progress: bool
+) -> list[ZoneCounts]:
+    days = sum(len(source.dates) for source in sources if isinstance(source, Recording))
+    tasks = [partial(zone_counts, source) for source in sources]
+    return run_all("Counting", tasks, progress, in_parallel=days >= DAYS_WORTH_WORKERS)
 
 
 def forward_filled(hours: Floats) -> Floats:
