@@ -31,7 +31,8 @@ def values(served, name):
 
 
 def is_connected(served):
-    return [link.is_connected for link in served.service.links.values()] == [True]
+    with served.store.writing():  # a link says so before its transaction has ended
+        return [link.is_connected for link in served.service.links.values()] == [True]
 
 
 def with_an_alert(served):
