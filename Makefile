@@ -9,8 +9,9 @@ AXE := 4.14.1
 demo: .venv/.installed
 	$(BIN)/hearthbeat demo
 
+# The tests already fill the cores, and further threads would only spin.
 test: .venv/.dev-installed
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

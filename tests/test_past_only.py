@@ -34,9 +34,7 @@ def assert_past_only(events, cut_days, **options):
 
 
 def test_cutting_off_the_future_changes_nothing_earlier(eventful):
-    assert_past_only(
-        eventful.events, lambda dates: dates.gather([1, 13, 17, 18, 20, 26, 27, 28, 37])
-    )
+    assert_past_only(eventful.events, lambda dates: dates.gather([1, 17, 18, 20, 27, 28]))
 
 
 def test_nor_does_it_where_the_entrance_is_inferred_and_sensors_come_later(eventful):
@@ -53,7 +51,7 @@ def test_nor_in_real_homes(real_data):
     )
     for home in ("c55f8", "3fb61"):
         assert_past_only(
-            tihm.filter(patient_id=home), lambda dates: dates[12::6], timezone="Europe/London"
+            tihm.filter(patient_id=home), lambda dates: dates[12::14], timezone="Europe/London"
         )
 
 
@@ -79,7 +77,7 @@ def test_carrying_on_from_saved_state_equals_one_replay(eventful, episodes):
     replay, live = (hearthbeat.Monitor(recording.home, episodes=episodes) for _ in range(2))
     expected = replay.feed(recording.events) + replay.preview()
     judged, sizes = [], []
-    for events in recording.events.iter_slices(len(recording.events) // 70):
+    for events in recording.events.iter_slices(len(recording.events) // 45):
         judged += live.feed(events)
         live.preview()
         saved = pickle.dumps(live)

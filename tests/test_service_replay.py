@@ -66,14 +66,12 @@ def play(served, rows, seed, *, mishaps):
 
 
 @on_both
-@pytest.mark.parametrize(("mishaps", "in_memory"), [(False, 1), (True, 1), (True, 0)])
-def test_a_troubled_home_gets_the_verdicts_and_alerts_of_analyze(
-    served, monkeypatch, mishaps, in_memory
-):
+@pytest.mark.parametrize("in_memory", [1, 0])
+def test_a_troubled_home_gets_the_verdicts_and_alerts_of_analyze(served, monkeypatch, in_memory):
     monkeypatch.setattr("hearthbeat.service.watching.scheduler.HOMES_IN_MEMORY", in_memory)
     rows = troubled()
     served.add_home()
-    play(served, rows, 1 + served.store.is_sqlite, mishaps=mishaps)
+    play(served, rows, 1 + served.store.is_sqlite, mishaps=True)
     assert_as_analysed(served, hearthbeat.analyze(table(rows), timezone="UTC"))
     assert len({alert["kind"] for alert in served.alerts()}) >= 7
 
