@@ -108,22 +108,22 @@ class Leases:
     def _take_share(self, records: Records, linked: Collection[int]) -> None:
         """The first process also has the witnesses, since an outage is found from all of them."""
         query = sa.select(*HOME["id", "server", "live_us"]).order_by(HOME.id)
-        servers, live = {}, []
-        for home, server, live_us in records.connection.execute(query).all():
-            servers[home] = server
-            live += [home] if live_us and self._others else []
+        homes = records.connection.execute(query).all()
+        live = [home for home, _, live_us in homes if live_us] if self._others else []
         pinned = set(witnesses(live)) if len(live) >= MIN_HOMES else set()
-        own_pinned = [home for home in sorted(pinned) if servers.pop(home) == self.number]
-        share = ceil(len(servers) / (len(self._others) + 1))
-        own = [home for home, server in servers.items() if server == self.number]
-        free = [home for home, server in servers.items() if server is None]
+        rest = {home: server for home, server, _ in homes if home not in pinned}
+        share = ceil(len(rest) / (len(self._others) + 1))
+        own = [home for home, server in rest.items() if server == self.number]
+        free = [home for home, server in rest.items() if server is None]
         free = free[: max(share - len(own), 0)]
         surplus = own[share:]
         is_wanted = (HOME.id <= max(free, default=0)) & HOME.id.not_in(pinned)
         if self.is_first(records):
             is_wanted |= HOME.id.in_(pinned)
         else:
-            surplus += own_pinned
+            surplus += [
+                home for home, server, _ in homes if home in pinned and server == self.number
+            ]
         records.change_all(schema.homes, HOME.server.is_(None), is_wanted, server=self.number)
         # A link stops first, or its goodbye to the broker could follow the next one's greeting.
         if given := [home for home in surplus if home not in linked][:GIVEN_AT_A_TIME]:
